@@ -1,0 +1,60 @@
+package cpufft
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
+
+// A kernel computes the complex DFT of one length, for one goroutine at a time.
+type kernel interface {
+	// forward transforms x in place, with a negative exponent.
+	forward(x []complex128)
+	// fork returns a kernel with scratch of its own, sharing tables where it can.
+	fork() kernel
+}
+
+// newKernel returns the fastest kernel for length n.
+func newKernel(n int) kernel {
+	if m, ok := bluesteinLength(n); ok {
+		return newBluestein(n, m)
+	}
+	return newMixedRadix(n)
+}
+
+// kernelBytes bounds the memory of newKernel(n).
+func kernelBytes(n int) float64 {
+	const mixedRadixBytes = 3 * complexBytes // for each point; a split needs less
+	if m, ok := bluesteinLength(n); ok {
+		return complexBytes*float64(n) + (2*complexBytes+mixedRadixBytes)*float64(m)
+	}
+	return mixedRadixBytes * float64(n)
+}
+
+// newMixedRadix returns a kernel that makes one pass for each factor of n.
+func newMixedRadix(n int) kernel {
+	rs := radices(n)
+	if len(rs) <= maxPasses {
+		return gonumKernel{fourier.NewCmplxFFT(n)}
+	}
+	rows := 1
+	for _, r := range rs[:len(rs)/2] {
+		rows *= r
+	}
+	return newSplit(rows, n/rows)
+}
+
+type gonumKernel struct{ fft *fourier.CmplxFFT }
+
+func (k gonumKernel) forward(x []complex128) { k.fft.Coefficients(x, x) }
+
+func (k gonumKernel) fork() kernel { return gonumKernel{fourier.NewCmplxFFT(k.fft.Len())} }
+
+// twiddle returns exp(-2πik/n), for k from 0 to n.
+func twiddle(k, n int) complex128 {
+	if k > n/2 {
+		k -= n // a smaller angle has a smaller rounding error
+	}
+	sin, cos := math.Sincos(-2 * math.Pi * float64(k) / float64(n))
+	return complex(cos, sin)
+}
