@@ -57,7 +57,7 @@ func (w *widened) forward(bins []complex128, samples []float64) {
 }
 
 func (w *widened) inverse(samples []float64, bins []complex128) {
-	// The forward transform of the reversed spectrum is its inverse transform.
+	// A real inverse is the forward transform of the conjugate spectrum.
 	n := len(samples)
 	for k, v := range bins {
 		w.line[k] = cmplx.Conj(v)
