@@ -4,8 +4,10 @@ package driver
 // are equal when they have the same library. Every call on the zero value
 // fails.
 //
-// Some releases of NVRTC replace signal handlers in a way that is fatal to Go.
-// Every call puts the handlers back.
+// NVRTC's first compilation in a process reinstalls the handlers of SIGINT,
+// SIGTERM and SIGXFSZ in a way that is fatal to Go. Every call puts the
+// handlers back before it returns, but one of those signals that arrives
+// during that first compilation may still end the process.
 type NVRTC struct{ lib *library }
 
 var nvrtcAPI = api{

@@ -1527,11 +1527,6 @@ const (
 	CU_PARAM_TR_DEFAULT                                                    = -1
 	CU_DEVICE_CPU                                                 CUdevice = -1
 	CU_DEVICE_INVALID                                             CUdevice = -2
-	CUFFT_VER_MAJOR                                                        = 12
-	CUFFT_VER_MINOR                                                        = 0
-	CUFFT_VER_PATCH                                                        = 0
-	CUFFT_VER_BUILD                                                        = 61
-	CUFFT_VERSION                                                          = 12000
 	CUFFT_FORWARD                                                          = -1
 	CUFFT_INVERSE                                                          = 1
 	CUFFT_COMPATIBILITY_DEFAULT                                            = CUFFT_COMPATIBILITY_FFTW_PADDING

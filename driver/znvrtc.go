@@ -20,10 +20,10 @@ func (n NVRTC) GetSupportedArchs(supportedArchs *int32) error {
 }
 
 // CreateProgram calls nvrtcCreateProgram.
-func (n NVRTC) CreateProgram(prog *NvrtcProgram, src string, name string, numHeaders int32, headers **byte, includeNames **byte) error {
+func (n NVRTC) CreateProgram(prog *NvrtcProgram, src string, name string, numHeaders int32, headers []string, includeNames []string) error {
 	var strs cStrings
 	defer strs.free()
-	return n.check(nvrtcCreateProgram, call_pppipp(n.site(nvrtcCreateProgram), unsafe.Pointer(prog), strs.one(src), strs.one(name), uint32(numHeaders), unsafe.Pointer(headers), unsafe.Pointer(includeNames)))
+	return n.check(nvrtcCreateProgram, call_pppipp(n.site(nvrtcCreateProgram), unsafe.Pointer(prog), strs.one(src), strs.one(name), uint32(numHeaders), strs.list(headers), strs.list(includeNames)))
 }
 
 // DestroyProgram calls nvrtcDestroyProgram.
@@ -32,8 +32,10 @@ func (n NVRTC) DestroyProgram(prog *NvrtcProgram) error {
 }
 
 // CompileProgram calls nvrtcCompileProgram.
-func (n NVRTC) CompileProgram(prog NvrtcProgram, numOptions int32, options **byte) error {
-	return n.check(nvrtcCompileProgram, call_lip(n.site(nvrtcCompileProgram), uint64(prog), uint32(numOptions), unsafe.Pointer(options)))
+func (n NVRTC) CompileProgram(prog NvrtcProgram, numOptions int32, options []string) error {
+	var strs cStrings
+	defer strs.free()
+	return n.check(nvrtcCompileProgram, call_lip(n.site(nvrtcCompileProgram), uint64(prog), uint32(numOptions), strs.list(options)))
 }
 
 // GetPTXSize calls nvrtcGetPTXSize.
@@ -57,8 +59,8 @@ func (n NVRTC) GetCUBIN(prog NvrtcProgram, cubin *byte) error {
 }
 
 // GetLTOIRSize calls nvrtcGetLTOIRSize.
-func (n NVRTC) GetLTOIRSize(prog NvrtcProgram, lTOIRSizeRet *uint64) error {
-	return n.check(nvrtcGetLTOIRSize, call_lp(n.site(nvrtcGetLTOIRSize), uint64(prog), unsafe.Pointer(lTOIRSizeRet)))
+func (n NVRTC) GetLTOIRSize(prog NvrtcProgram, ltoirsizeRet *uint64) error {
+	return n.check(nvrtcGetLTOIRSize, call_lp(n.site(nvrtcGetLTOIRSize), uint64(prog), unsafe.Pointer(ltoirsizeRet)))
 }
 
 // GetLTOIR calls nvrtcGetLTOIR.

@@ -24,7 +24,7 @@ type spec struct {
 	version      int64
 
 	macros  *regexp.Regexp    // the macros that become constants, if they are integers
-	omit    *regexp.Regexp    // functions and types to leave out
+	omit    *regexp.Regexp    // functions, types and macros to leave out
 	replace map[string]string // typedefs that stand for another typedef or a Go type
 }
 

@@ -20,8 +20,9 @@ func cudaSpec() spec {
 		versionMacro: "CUDA_VERSION",
 		version:      13000,
 		macros:       regexp.MustCompile(`^(CU|CUDA|CUFFT|NVRTC)_`),
-		// Graphics interop, and the types of data that exist only on the device.
-		omit: regexp.MustCompile(`^(cuGraphics|CUgraphics|cufft(Double)?(Real|Complex)$)`),
+		// Graphics interop, the types of data that exist only on the device, and
+		// the headers' patch level, which says nothing of the loaded library.
+		omit: regexp.MustCompile(`^(cuGraphics|CUgraphics|cufft(Double)?(Real|Complex)$|CUFFT_VER)`),
 		replace: map[string]string{
 			"cudaStream_t": "CUstream",
 			"cuuint32_t":   "uint32",

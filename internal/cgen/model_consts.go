@@ -21,7 +21,7 @@ func (b *builder) addConstants() {
 		}
 	}
 	for _, m := range b.unit.macros {
-		if !b.binds(m.header) || !matches(b.spec.macros, m.name) {
+		if !b.binds(m.header) || !matches(b.spec.macros, m.name) || matches(b.spec.omit, m.name) {
 			continue
 		}
 		if len(m.tokens) == 1 && enumerators[m.tokens[0]] {

@@ -104,7 +104,7 @@ func (b *builder) function(lib library, name string, d *cDecl) (function, error)
 		if typ.Kind() == cc.Void {
 			continue
 		}
-		p, err := b.param(lib, c.Name(), typ)
+		p, err := b.param(lib, c)
 		if err != nil {
 			return fn, errors.WithMessagef(err, "parameter %d", i+1)
 		}

@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
-var versionSuffix = regexp.MustCompile(`_v\d+$`)
+var (
+	versionSuffix   = regexp.MustCompile(`_v\d+$`)
+	leadingCapitals = regexp.MustCompile(`^[A-Z]+`)
+)
 
 func unversioned(name string) string { return versionSuffix.ReplaceAllString(name, "") }
 
@@ -19,10 +22,7 @@ func exported(name string) string {
 // paramName turns a C parameter's name into one that hides nothing that the
 // body of a method needs.
 func paramName(name, receiver string) string {
-	if len(name) > 1 && name == strings.ToUpper(name) {
-		name = strings.ToLower(name)
-	}
-	name = strings.ToLower(name[:1]) + name[1:]
+	name = leadingCapitals.ReplaceAllStringFunc(name, strings.ToLower)
 	if token.IsKeyword(name) || types.Universe.Lookup(name) != nil ||
 		name == receiver || name == "unsafe" || name == "strs" {
 		return name + "_"

@@ -3,6 +3,7 @@ package cgen
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/pkg/errors"
 	"modernc.org/cc/v4"
@@ -11,9 +12,10 @@ import (
 const devicePointer = "CUdeviceptr"
 
 // param decides a parameter's Go type and how it is passed.
-func (b *builder) param(lib library, name string, t cc.Type) (p param, err error) {
+func (b *builder) param(lib library, c *cc.Parameter) (p param, err error) {
+	t := c.Type().Decay()
 	if elem := pointee(t); elem != nil {
-		onDevice := slices.Contains(lib.deviceParams, name)
+		onDevice := slices.Contains(lib.deviceParams, c.Name())
 		switch {
 		case elem.Typedef() != nil && slices.Contains(lib.deviceTypes, elem.Typedef().Name()),
 			onDevice && elem.Kind() == cc.Void:
@@ -22,7 +24,7 @@ func (b *builder) param(lib library, name string, t cc.Type) (p param, err error
 			return param{typ: "*" + devicePointer, passing: byPointer}, nil
 		case isString(t):
 			return param{typ: "string", passing: byString}, nil
-		case isString(elem) && elem.Attributes().IsConst():
+		case isString(elem) && pointsToConstPointer(c):
 			return param{typ: "[]string", passing: byStrings}, nil
 		}
 	}
@@ -53,6 +55,13 @@ func (b *builder) param(lib library, name string, t cc.Type) (p param, err error
 
 func isString(t cc.Type) bool {
 	return pointsTo(t, cc.Char) && pointee(t).Attributes().IsConst()
+}
+
+// pointsToConstPointer reports whether c is declared as "T *const *name". It
+// reads the declarator, as the parser's types drop a pointer's own qualifiers.
+func pointsToConstPointer(c *cc.Parameter) bool {
+	return c.Declarator != nil &&
+		strings.HasPrefix(strings.Join(strings.Fields(cc.NodeSource(c.Declarator)), ""), "*const*")
 }
 
 // members declares the fields of a C struct that is passed as t is.
