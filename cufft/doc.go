@@ -1,0 +1,14 @@
+// Package cufft computes fast Fourier transforms of device memory.
+//
+// A [Plan] fixes the length, the number of transforms and where they lie in
+// memory, and then runs on any views that fit. On a GPU it uses NVIDIA's cuFFT,
+// and on the CPU device it uses all cores. Every call checks its lengths and
+// overlaps first, and a plan is safe for concurrent use.
+//
+// The forward transform of x is
+//
+//	X[k] = sum over j of x[j] * exp(-2πi*j*k/n)
+//
+// and the inverse has the other sign. Neither is scaled by default, so one after
+// the other multiplies by n.
+package cufft

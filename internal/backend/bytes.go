@@ -1,0 +1,27 @@
+package backend
+
+import "unsafe"
+
+// SizeOf returns the bytes that one T takes.
+func SizeOf[T any]() int {
+	var t T
+	return int(unsafe.Sizeof(t))
+}
+
+// Bytes returns the memory of s, whose elements hold no pointers.
+func Bytes[T any](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), len(s)*SizeOf[T]())
+}
+
+// Elements returns b, which is aligned for T, as elements that hold no pointers.
+func Elements[T any](b []byte) []T {
+	if len(b) < SizeOf[T]() {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&b[0])), len(b)/SizeOf[T]())
+}
+
+func pointer(b []byte) unsafe.Pointer { return unsafe.Pointer(&b[0]) }
+
+// padding returns the distance from the start of b to the next multiple of align.
+func padding(b []byte, align int) int { return int(-uintptr(pointer(b)) & uintptr(align-1)) }

@@ -1,0 +1,205 @@
+package backend
+
+import (
+	stderrors "errors"
+	"os"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+)
+
+// idleShare is the fraction of a GPU's memory, as its inverse, that the pool
+// may keep for later allocations.
+const idleShare = 8
+
+// CUDA is an open GPU.
+type CUDA struct {
+	*Platform
+	// Driver makes each call in the GPU's primary context.
+	Driver driver.CUDA
+	Info   Info
+	dev    driver.CUdevice
+	ctx    driver.CUcontext
+	pool   driver.CUmemoryPool
+	fft    func() (driver.FFT, error)
+}
+
+// AsCUDA returns d as a GPU, or errors.ErrUnsupported. It is the one place
+// where work that needs CUDA learns that it is on the CPU.
+func AsCUDA(d Device) (*CUDA, error) {
+	if c, ok := d.(*CUDA); ok {
+		return c, nil
+	}
+	return nil, Errorf(stderrors.ErrUnsupported, "unsupported on the CPU device: this needs a CUDA device")
+}
+
+func (g gpu) Open() (Device, error) {
+	p := g.platform
+	if err := p.Fault(); err != nil {
+		return nil, err
+	}
+	dev, info, err := g.describe()
+	if err != nil {
+		return nil, err
+	}
+	c := &CUDA{Platform: p, Info: info, dev: dev, fft: sync.OnceValues(p.LoadFFT)}
+	if err := p.cu.DevicePrimaryCtxRetain(&c.ctx, dev); err != nil {
+		return nil, p.Check(err)
+	}
+	c.Driver = p.cu.With(c.ctx)
+	if err := c.createPool(); err != nil {
+		return nil, First(errors.WithMessage(err, "stream-ordered memory"), c.Close())
+	}
+	return c, nil
+}
+
+func (c *CUDA) createPool() error {
+	props := driver.CUmemPoolProps{AllocType: driver.CU_MEM_ALLOCATION_TYPE_PINNED}
+	props.Location.Type = driver.CU_MEM_LOCATION_TYPE_DEVICE
+	props.Location.Id = int32(c.dev)
+	var pool driver.CUmemoryPool
+	if err := c.Driver.MemPoolCreate(&pool, &props); err != nil {
+		return c.Check(err)
+	}
+	c.pool = pool
+	keep := []int64{c.Info.TotalMemory / idleShare}
+	return c.Check(c.Driver.MemPoolSetAttribute(pool, driver.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, pointer(Bytes(keep))))
+}
+
+// Close implements [Device].
+func (c *CUDA) Close() error {
+	var err error
+	if c.pool != 0 {
+		err = c.Driver.MemPoolDestroy(c.pool)
+	}
+	return c.Check(First(err, c.cu.DevicePrimaryCtxRelease(c.dev)))
+}
+
+// Attribute returns one of the GPU's properties.
+func (c *CUDA) Attribute(a driver.CUdevice_attribute) (int, error) {
+	var value int32
+	err := c.cu.DeviceGetAttribute(&value, a, c.dev)
+	return int(value), c.Check(err)
+}
+
+// Memory implements [Device].
+func (c *CUDA) Memory() (free, idle int64, err error) {
+	var unused, total uint64
+	var reserved, used [1]int64
+	err = First(
+		c.Driver.MemGetInfo(&unused, &total),
+		c.Driver.MemPoolGetAttribute(c.pool, driver.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, pointer(Bytes(reserved[:]))),
+		c.Driver.MemPoolGetAttribute(c.pool, driver.CU_MEMPOOL_ATTR_USED_MEM_CURRENT, pointer(Bytes(used[:]))),
+	)
+	return int64(unused), max(0, reserved[0]-used[0]), c.Check(err)
+}
+
+// shortOf returns the error for an allocation that the GPU cannot hold.
+func (c *CUDA) shortOf(size int) error {
+	free, idle, err := c.Memory()
+	return First(err, outOfMemory(c.Info.Name, int64(size), free+idle, c.Info.TotalMemory))
+}
+
+// Trim implements [Device].
+func (c *CUDA) Trim() error { return c.Check(c.Driver.MemPoolTrimTo(c.pool, 0)) }
+
+// Enter implements [Device].
+func (c *CUDA) Enter() error {
+	runtime.LockOSThread()
+	err := c.cu.CtxPushCurrent(c.ctx)
+	if err != nil {
+		runtime.UnlockOSThread()
+	}
+	return c.Check(err)
+}
+
+// Leave implements [Device].
+func (c *CUDA) Leave() error {
+	defer runtime.UnlockOSThread()
+	var popped driver.CUcontext
+	return c.Check(c.cu.CtxPopCurrent(&popped))
+}
+
+// stranded keeps memory that the driver would not unregister. If Go reused
+// it, later copies from those addresses could read the old pages.
+var stranded sync.Map
+
+// Pin implements [Device].
+func (c *CUDA) Pin(size int) (Mem, func() error, error) {
+	if err := host.reserve(int64(size)); err != nil {
+		return Mem{}, nil, err
+	}
+	// Whole pages, so that no other Go value is registered with them.
+	page := os.Getpagesize()
+	rounded := (size + page - 1) / page * page
+	block := make([]byte, rounded+page)
+	block = block[padding(block, page):][:rounded]
+	pinner := new(runtime.Pinner)
+	pinner.Pin(&block[0])
+	letGo := func() {
+		pinner.Unpin()
+		host.release(int64(size))
+	}
+	if err := c.Driver.MemHostRegister(pointer(block), uint64(rounded), driver.CU_MEMHOSTREGISTER_DEVICEMAP); err != nil {
+		letGo()
+		return Mem{}, nil, errors.WithMessagef(c.Check(err), "pin %d bytes", size)
+	}
+	unpin := func() error {
+		if err := c.Driver.MemHostUnregister(pointer(block)); err != nil {
+			stranded.Store(pinner, block)
+			return c.Check(err)
+		}
+		letGo()
+		return nil
+	}
+	var addr driver.CUdeviceptr
+	if err := c.Driver.MemHostGetDevicePointer(&addr, pointer(block), 0); err != nil {
+		return Mem{}, nil, First(c.Check(err), unpin())
+	}
+	return Mem{Addr: uint64(addr), Host: block[:size:size], Size: size}, unpin, nil
+}
+
+// waitFor calls a function that waits for the GPU. Callers release memory
+// once it returns, even with an error, so a wait that fails while the context
+// still lives is made again.
+func (c *CUDA) waitFor(wait func() error) error {
+	err := c.Check(wait())
+	if err != nil && c.Fault() == nil {
+		return First(err, c.Check(wait()))
+	}
+	return err
+}
+
+type cudaEvent struct {
+	dev    *CUDA
+	handle driver.CUevent
+}
+
+// NewEvent implements [Device].
+func (c *CUDA) NewEvent(timed bool) (Event, error) {
+	flags := driver.CU_EVENT_DISABLE_TIMING
+	if timed {
+		flags = driver.CU_EVENT_DEFAULT
+	}
+	e := &cudaEvent{dev: c}
+	if err := c.Driver.EventCreate(&e.handle, uint32(flags)); err != nil {
+		return nil, c.Check(err)
+	}
+	return e, nil
+}
+
+func (e *cudaEvent) Sync() error {
+	return e.dev.waitFor(func() error { return e.dev.Driver.EventSynchronize(e.handle) })
+}
+
+func (e *cudaEvent) Since(start Event) (time.Duration, error) {
+	var ms float32
+	err := e.dev.Driver.EventElapsedTime(&ms, start.(*cudaEvent).handle, e.handle)
+	return time.Duration(float64(ms) * float64(time.Millisecond)), e.dev.Check(err)
+}
+
+func (e *cudaEvent) Close() error { return e.dev.Check(e.dev.Driver.EventDestroy(e.handle)) }

@@ -1,0 +1,267 @@
+package backend
+
+import (
+	"math/bits"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/layout"
+)
+
+const (
+	// Without a limit from the caller, a work area may take half of the free
+	// memory, within these bounds. Larger pieces of a batch are no faster.
+	minWorkLimit, maxWorkLimit = 16 << 20, 2 << 30
+	// exactPlans bounds the cuFFT plans made for particular numbers of rows.
+	// Past it, rows run in powers of two.
+	exactPlans = 8
+)
+
+// cudaFFT runs a batch through cuFFT. A cuFFT plan has a fixed batch, so there
+// is one for each number of rows that runs in one piece. They share a work
+// area, and all last until Close, since queued work and graphs point into them.
+type cudaFFT struct {
+	dev   *CUDA
+	lib   driver.FFT
+	spec  FFTSpec
+	full  *vendorPlan   // the largest piece
+	plans []*vendorPlan // every piece, full among them
+	work  int
+}
+
+type vendorPlan struct {
+	handle driver.CufftHandle
+	rows   int
+	work   int
+	// What the handle was last given.
+	stream driver.CUstream
+	area   driver.CUdeviceptr
+}
+
+// NewFFT implements [Device].
+func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
+	lib, err := c.fft()
+	if err != nil {
+		return nil, err
+	}
+	f := &cudaFFT{dev: c, lib: lib.With(c.ctx), spec: spec}
+	for rows := spec.In[0].N; f.full == nil; {
+		p, err := f.plan(rows)
+		if err != nil {
+			return nil, err
+		}
+		limit, err := f.workLimit(p.work)
+		if err == nil && (p.work <= limit || rows == 1) {
+			f.full = f.keep(p)
+			break
+		}
+		if err := First(err, f.check(f.lib.Destroy(p.handle))); err != nil {
+			return nil, err
+		}
+		// An even count keeps each piece of a real array aligned.
+		rows = max(1, min(rows-1, int(float64(rows)*float64(limit)/float64(p.work)))&^1)
+	}
+	return f, nil
+}
+
+func (f *cudaFFT) workLimit(need int) (int, error) {
+	if f.spec.WorkLimit > 0 {
+		return f.spec.WorkLimit, nil
+	}
+	if need <= minWorkLimit {
+		return minWorkLimit, nil
+	}
+	free, idle, err := f.dev.Memory()
+	return int(max(minWorkLimit, min((free+idle)/2, maxWorkLimit))), err
+}
+
+// check is Check for cuFFT, which reports a dead context as a failure of its
+// own. Asking the driver brings the cause to light.
+func (f *cudaFFT) check(err error) error {
+	if err != nil {
+		_ = f.dev.Check(f.dev.Driver.StreamQuery(0)) // remembered if it is a fault
+	}
+	return f.dev.Check(err)
+}
+
+func (f *cudaFFT) vendorType() driver.CufftType {
+	types := [3]driver.CufftType{driver.CUFFT_C2C, driver.CUFFT_R2C, driver.CUFFT_C2R}
+	if f.spec.Double {
+		types = [3]driver.CufftType{driver.CUFFT_Z2Z, driver.CUFFT_D2Z, driver.CUFFT_Z2D}
+	}
+	return types[f.spec.Kind]
+}
+
+// advanced returns a in the terms of cuFFT's advanced data layout.
+func advanced(a layout.Array) (embed []int64, stride, dist int64) {
+	embed = []int64{int64(a[1].N)}
+	for i := 2; i < len(a); i++ {
+		embed = append(embed, int64(a[i-1].Stride/a[i].Stride))
+	}
+	return embed, int64(a[len(a)-1].Stride), int64(a[0].Stride)
+}
+
+func (f *cudaFFT) plan(rows int) (*vendorPlan, error) {
+	var shape []int64
+	for _, n := range f.spec.shape() {
+		shape = append(shape, int64(n))
+	}
+	// The embeds are always given: without them cuFFT ignores the strides.
+	inEmbed, inStride, inDist := advanced(f.spec.In)
+	outEmbed, outStride, outDist := advanced(f.spec.Out)
+	p := &vendorPlan{rows: rows}
+	if err := f.lib.Create(&p.handle); err != nil {
+		return nil, f.check(err)
+	}
+	var work uint64
+	err := f.lib.SetAutoAllocation(p.handle, 0)
+	if err == nil {
+		err = f.lib.MakePlanMany64(p.handle, int32(len(shape)), &shape[0], &inEmbed[0], inStride, inDist,
+			&outEmbed[0], outStride, outDist, f.vendorType(), int64(rows), &work)
+	}
+	if err != nil {
+		return nil, First(f.explain(f.check(err)), f.lib.Destroy(p.handle))
+	}
+	p.work = int(work)
+	return p, nil
+}
+
+// explain adds sizes to a failure to plan that memory may have caused. cuFFT
+// allocates tables of its own while it plans, and when that fails it gives no
+// size, and at times no better reason than an internal error.
+func (f *cudaFFT) explain(err error) error {
+	if !errors.Is(err, ErrOutOfMemory) && !errors.Is(err, driver.CUFFT_INTERNAL_ERROR) {
+		return err
+	}
+	free, _, memErr := f.dev.Memory()
+	need := f.estimateWork()
+	if memErr != nil || !errors.Is(err, ErrOutOfMemory) && 2*need < free {
+		return err
+	}
+	return Errorf(ErrOutOfMemory, "out of memory: one transform needs a work area of about %d bytes and tables beside it, %s has %d free: %w",
+		need, f.dev.Info.Name, free, err)
+}
+
+// estimateWork returns about the work area of one transform. A length with a
+// large prime factor runs as a convolution, of at least twice that length.
+func (f *cudaFFT) estimateWork() int64 {
+	size := float64(max(f.spec.elementSizes()))
+	padded := false
+	for _, n := range f.spec.shape() {
+		size *= float64(n)
+		for factor := 2; factor <= 127; factor++ {
+			for n%factor == 0 {
+				n /= factor
+			}
+		}
+		padded = padded || n > 1
+	}
+	if padded {
+		size *= 4 // two arrays of twice the length
+	}
+	return int64(min(size, 1<<60))
+}
+
+func (f *cudaFFT) keep(p *vendorPlan) *vendorPlan {
+	f.plans = append(f.plans, p)
+	f.work = max(f.work, p.work)
+	return p
+}
+
+// piece returns the plan that runs next when this many rows are left. If it
+// has not been made, it returns nil and the rows that it should have.
+func (f *cudaFFT) piece(left int) (*vendorPlan, int) {
+	if left >= f.full.rows {
+		return f.full, f.full.rows
+	}
+	if p := f.find(left); p != nil || len(f.plans) < exactPlans {
+		return p, left
+	}
+	rows := 1 << (bits.Len(uint(left)) - 1)
+	return f.find(rows), rows
+}
+
+func (f *cudaFFT) find(rows int) *vendorPlan {
+	for _, p := range f.plans {
+		if p.rows == rows {
+			return p
+		}
+	}
+	return nil
+}
+
+func (f *cudaFFT) Prepare(rows int) (int, error) {
+	for left := rows % f.full.rows; left > 0; {
+		p, n := f.piece(left)
+		if p == nil {
+			var err error
+			if p, err = f.plan(n); err != nil {
+				return 0, err
+			}
+			f.keep(p)
+		}
+		left -= n
+	}
+	return f.work, nil
+}
+
+func (f *cudaFFT) Execute(q Queue, dst, src, work Mem, rows, sign int) error {
+	inSize, outSize := f.spec.elementSizes()
+	for done := 0; done < rows; {
+		p, n := f.piece(rows - done)
+		in := devicePointer(src) + driver.CUdeviceptr(done*f.spec.In[0].Stride*inSize)
+		out := devicePointer(dst) + driver.CUdeviceptr(done*f.spec.Out[0].Stride*outSize)
+		err := f.attach(p, driver.CUstream(q.Handle()), devicePointer(work))
+		if err == nil {
+			err = f.run(p.handle, in, out, int32(sign))
+		}
+		if err != nil {
+			return f.check(err)
+		}
+		done += n
+	}
+	return nil
+}
+
+// attach gives p its stream and work area, where they have changed.
+func (f *cudaFFT) attach(p *vendorPlan, stream driver.CUstream, area driver.CUdeviceptr) error {
+	if p.stream != stream {
+		if err := f.lib.SetStream(p.handle, stream); err != nil {
+			return err
+		}
+		p.stream = stream
+	}
+	if p.work > 0 && p.area != area {
+		if err := f.lib.SetWorkArea(p.handle, area); err != nil {
+			return err
+		}
+		p.area = area
+	}
+	return nil
+}
+
+func (f *cudaFFT) run(plan driver.CufftHandle, in, out driver.CUdeviceptr, sign int32) error {
+	switch f.vendorType() {
+	case driver.CUFFT_C2C:
+		return f.lib.ExecC2C(plan, in, out, sign)
+	case driver.CUFFT_Z2Z:
+		return f.lib.ExecZ2Z(plan, in, out, sign)
+	case driver.CUFFT_R2C:
+		return f.lib.ExecR2C(plan, in, out)
+	case driver.CUFFT_D2Z:
+		return f.lib.ExecD2Z(plan, in, out)
+	case driver.CUFFT_C2R:
+		return f.lib.ExecC2R(plan, in, out)
+	default:
+		return f.lib.ExecZ2D(plan, in, out)
+	}
+}
+
+func (f *cudaFFT) Close() error {
+	var err error
+	for _, p := range f.plans {
+		err = First(err, f.lib.Destroy(p.handle))
+	}
+	return f.check(err)
+}

@@ -1,0 +1,166 @@
+package backend
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+)
+
+// The variables that name the folders to load NVIDIA's libraries from.
+const (
+	driverVariable    = "GPUDSP_CUDA_DRIVER"
+	librariesVariable = "GPUDSP_CUDA_LIBS"
+)
+
+const oldestDriver = 12000
+
+// A Platform is a loaded driver with its GPUs.
+type Platform struct {
+	cu      driver.CUDA
+	version int
+	count   int
+	fault   atomic.Pointer[error] // a fault kills CUDA for the whole process
+}
+
+// platforms holds the one Platform of each driver that has been loaded.
+var platforms sync.Map
+
+// LoadPlatform loads and starts the driver. With no driver or no GPU the error
+// is ErrNoDevice; any other error means a driver that is broken.
+func LoadPlatform() (*Platform, error) {
+	cu, err := driver.LoadCUDA(filepath.SplitList(os.Getenv(driverVariable)))
+	if errors.Is(err, driver.ErrNotFound) {
+		return nil, Mark(ErrNoDevice, err)
+	} else if err != nil {
+		return nil, err
+	}
+	if p, ok := platforms.Load(cu); ok {
+		return p.(*Platform), nil
+	}
+	err = cu.Init(0)
+	if errors.Is(err, driver.CUDA_ERROR_NO_DEVICE) || errors.Is(err, driver.CUDA_ERROR_STUB_LIBRARY) {
+		return nil, Mark(ErrNoDevice, err)
+	} else if err != nil {
+		return nil, errors.WithMessagef(err, "start %s", cu.Path())
+	}
+	var version, count int32
+	if err := First(cu.DriverGetVersion(&version), cu.DeviceGetCount(&count)); err != nil {
+		return nil, err
+	}
+	if count == 0 {
+		return nil, Errorf(ErrNoDevice, "the NVIDIA driver finds no GPU")
+	}
+	if version < oldestDriver {
+		return nil, errors.Errorf("the NVIDIA driver supports CUDA %s: install one for CUDA %s or later",
+			VersionString(int(version)), VersionString(oldestDriver))
+	}
+	p, _ := platforms.LoadOrStore(cu, &Platform{cu: cu, version: int(version), count: int(count)})
+	return p.(*Platform), nil
+}
+
+// VersionString writes a version such as 12040 as "12.4".
+func VersionString(version int) string { return fmt.Sprintf("%d.%d", version/1000, version%1000/10) }
+
+// GPUs returns the platform's devices, in CUDA's order.
+func (p *Platform) GPUs() []Source {
+	sources := make([]Source, p.count)
+	for i := range sources {
+		sources[i] = gpu{p, i}
+	}
+	return sources
+}
+
+// LibraryFolders returns the folders that the user named for cuFFT and NVRTC.
+func LibraryFolders() []string { return filepath.SplitList(os.Getenv(librariesVariable)) }
+
+// LibraryHint adds to a loader's error how to name a folder.
+func LibraryHint(err error) error {
+	if errors.Is(err, driver.ErrNotFound) {
+		return errors.WithStack(fmt.Errorf("%w (%s names the folders to search)", err, librariesVariable))
+	}
+	return err
+}
+
+// LoadFFT loads cuFFT.
+func (p *Platform) LoadFFT() (driver.FFT, error) {
+	fft, err := driver.LoadFFT(p.cu, LibraryFolders())
+	return fft, LibraryHint(err)
+}
+
+// Fault returns the first error that killed the context, or nil.
+func (p *Platform) Fault() error {
+	if first := p.fault.Load(); first != nil {
+		return errors.WithStack(*first)
+	}
+	return nil
+}
+
+// Check gives an error from one of NVIDIA's libraries its kind. It remembers
+// the first fault, and names it in every later error.
+func (p *Platform) Check(err error) error {
+	if err == nil {
+		return nil
+	}
+	var code driver.CUresult
+	if errors.As(err, &code) && code.Fatal() {
+		fault := errors.WithMessage(Mark(ErrFault, err), "a fatal fault has ended all CUDA work in this process")
+		p.fault.CompareAndSwap(nil, &fault)
+		return p.Fault()
+	}
+	if fault := p.Fault(); fault != nil {
+		return errors.WithStack(fmt.Errorf("%w: %w", err, fault))
+	}
+	if code == driver.CUDA_ERROR_OUT_OF_MEMORY || errors.Is(err, driver.CUFFT_ALLOC_FAILED) {
+		return Mark(ErrOutOfMemory, err)
+	}
+	return err
+}
+
+// gpu is one device of a platform.
+type gpu struct {
+	platform *Platform
+	ordinal  int
+}
+
+func (g gpu) Info() (Info, error) {
+	_, info, err := g.describe()
+	return info, err
+}
+
+func (g gpu) describe() (driver.CUdevice, Info, error) {
+	var (
+		cu                       = g.platform.cu
+		dev                      driver.CUdevice
+		model                    [256]byte
+		uuid                     driver.CUuuid
+		total                    uint64
+		processors, major, minor int32
+	)
+	if err := cu.DeviceGet(&dev, int32(g.ordinal)); err != nil {
+		return 0, Info{}, g.platform.Check(err)
+	}
+	err := First(
+		cu.DeviceGetName(&model[0], int32(len(model)-1), dev),
+		cu.DeviceGetUuid(&uuid, dev),
+		cu.DeviceTotalMem(&total, dev),
+		cu.DeviceGetAttribute(&processors, driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, dev),
+		cu.DeviceGetAttribute(&major, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, dev),
+		cu.DeviceGetAttribute(&minor, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, dev),
+	)
+	id := Bytes(uuid.Bytes[:])
+	return dev, Info{
+		Name:              fmt.Sprintf("cuda:%d", g.ordinal),
+		Model:             driver.GoString(&model[0]),
+		UUID:              fmt.Sprintf("GPU-%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
+		TotalMemory:       int64(total),
+		Processors:        int(processors),
+		ComputeCapability: int(10*major + minor),
+		DriverVersion:     g.platform.version,
+	}, g.platform.Check(err)
+}

@@ -1,0 +1,126 @@
+package core
+
+import (
+	"runtime"
+	"slices"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/internal/backend"
+)
+
+// A Recording lists what captured work uses, and holds it until Release.
+type Recording struct {
+	end func() // ends the backend's capture; nil until that has begun
+	// Guarded by the device's lock while the capture lasts.
+	uses map[*resource][]extent
+	held []*resource
+}
+
+func (rec *Recording) add(c claim) {
+	extents, known := rec.uses[c.res]
+	if !known {
+		c.res.refs++
+		rec.held = append(rec.held, c.res)
+	}
+	if !slices.ContainsFunc(extents, func(old extent) bool { return old.covers(c.extent) }) {
+		rec.uses[c.res] = append(slices.DeleteFunc(extents, c.covers), c.extent)
+	}
+}
+
+// stop is called once, when the recording's queue takes no more work.
+func (rec *Recording) stop() {
+	if rec.end != nil {
+		rec.end()
+	}
+}
+
+// Uses returns what a replay touches. They stay valid until Release, even when
+// their owners close them.
+func (rec *Recording) Uses() (uses []Use) {
+	for _, r := range rec.held {
+		for _, e := range rec.uses[r] {
+			uses = append(uses, Use{claim: claim{r, e}, elem: 1})
+		}
+	}
+	return uses
+}
+
+// Release lets go of what the recording holds. No replay may be queued.
+func (rec *Recording) Release() (err error) {
+	for _, r := range rec.held {
+		err = backend.First(err, r.unref())
+	}
+	return err
+}
+
+// Capture calls work with a private stream that records its operations. begin
+// starts the backend's capture on that stream's queue. If it succeeds, end is
+// called exactly once before Capture returns or panics, from any goroutine.
+func (d *Device) Capture(begin func(backend.Queue) error, end func(backend.Queue), work func(*Stream) error) (_ *Recording, err error) {
+	rec := &Recording{uses: map[*resource][]extent{}}
+	s, err := d.newStream(0, rec)
+	if err != nil {
+		return nil, err
+	}
+	finished := false
+	defer func() {
+		if err = backend.First(err, s.Close()); err != nil || !finished {
+			err = backend.First(err, rec.Release())
+		}
+	}()
+
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	dev := s.q.dev
+	if dev.capturingHere() {
+		return nil, errors.WithMessage(errors.WithStack(ErrCapture), "a capture inside a capture")
+	}
+	dev.setCapturing(true)
+	defer dev.setCapturing(false)
+
+	err = s.Do(func(l Lease) error {
+		q := l.Queue()
+		if err := begin(q); err != nil {
+			return err
+		}
+		rec.end = func() { end(q) }
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A stream that was closed meanwhile has lost the rest of the work.
+	if err := backend.First(work(s), s.usable()); err != nil {
+		return nil, err
+	}
+	finished = true
+	return rec, nil
+}
+
+func (dev *device) setCapturing(on bool) {
+	dev.mu.Lock()
+	defer dev.mu.Unlock()
+	if on {
+		dev.capturers[threadID()] = struct{}{}
+	} else {
+		delete(dev.capturers, threadID())
+	}
+	dev.captures.Store(int32(len(dev.capturers)))
+}
+
+// capturingHere reports whether the calling goroutine is inside Capture, where
+// work on any other stream would run at once and be missing from the graph.
+func (dev *device) capturingHere() bool {
+	if dev.captures.Load() == 0 {
+		return false
+	}
+	// Stay on the thread, or a capture could begin on it before the look-up.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	thread := threadID()
+	dev.mu.Lock()
+	defer dev.mu.Unlock()
+	_, ok := dev.capturers[thread]
+	return ok
+}

@@ -1,0 +1,250 @@
+package core
+
+import (
+	"maps"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/internal/backend"
+)
+
+// A Device is one handle to a device.
+type Device struct{ h *handle }
+
+type handle struct {
+	dev      *device
+	fallback error // why "auto" chose the CPU
+	closing  sync.Once
+	closed   bool // guarded by dev.mu
+}
+
+// device is the state that all handles to one piece of hardware share.
+type device struct {
+	backend backend.Device
+	source  backend.Source
+	info    backend.Info
+	serial  int    // orders devices, for work that spans two
+	service *queue // frees what several streams used; no user work goes here
+	handles int    // guarded by registry.mu
+
+	streams   atomic.Int32 // how many users have open
+	captures  atomic.Int32 // len(capturers), for a test without the lock
+	allocated atomic.Int64 // bytes in buffers
+
+	mu        sync.Mutex
+	issued    sync.Cond // signalled when any queue's issued grows
+	refs      int       // one for all handles, one for each resource and each call in progress
+	closed    bool
+	queues    map[*queue]struct{}
+	resources map[*resource]struct{}
+	capturers map[int]struct{} // the threads that are capturing a graph
+}
+
+var registry struct {
+	mu      sync.Mutex
+	devices map[backend.Source]*device
+	opened  int
+}
+
+func openSource(source backend.Source, fallback error) (*Device, error) {
+	registry.mu.Lock()
+	defer registry.mu.Unlock()
+	dev := registry.devices[source]
+	if dev == nil {
+		var err error
+		if dev, err = newDevice(source); err != nil {
+			return nil, err
+		}
+		if registry.devices == nil {
+			registry.devices = map[backend.Source]*device{}
+		}
+		registry.devices[source] = dev
+		registry.opened++
+		dev.serial = registry.opened
+	} else if err := dev.backend.Fault(); err != nil {
+		return nil, err
+	}
+	dev.handles++
+	d := &Device{&handle{dev: dev, fallback: fallback}}
+	closeWhenLost(d, d.h)
+	return d, nil
+}
+
+type closer interface{ close() error }
+
+// closeWhenLost closes state once owner is unreachable. Closing may wait for
+// the device, which the runtime's cleanup goroutines must not do.
+func closeWhenLost[Owner any](owner *Owner, state closer) runtime.Cleanup {
+	return runtime.AddCleanup(owner, func(state closer) {
+		go func() { _ = state.close() }() // nobody is left to tell
+	}, state)
+}
+
+func newDevice(source backend.Source) (*device, error) {
+	info, err := source.Info()
+	if err != nil {
+		return nil, err
+	}
+	b, err := source.Open()
+	if err != nil {
+		return nil, err
+	}
+	service, err := b.NewQueue(0)
+	if err != nil {
+		return nil, backend.First(err, b.Close())
+	}
+	dev := &device{
+		backend: b, source: source, info: info, refs: 1,
+		queues:    map[*queue]struct{}{},
+		resources: map[*resource]struct{}{},
+		capturers: map[int]struct{}{},
+	}
+	dev.issued.L = &dev.mu
+	dev.service = &queue{dev: dev, backend: service}
+	return dev, nil
+}
+
+// Info describes the device. It is zero for a nil or zero Device.
+func (d *Device) Info() backend.Info {
+	if d == nil || d.h == nil {
+		return backend.Info{}
+	}
+	return d.h.dev.info
+}
+
+// Fallback returns why "auto" chose the CPU, or nil.
+func (d *Device) Fallback() error {
+	if d == nil || d.h == nil {
+		return nil
+	}
+	return d.h.fallback
+}
+
+// Hold calls fn with the backend, which stays open until fn returns.
+func (d *Device) Hold(fn func(backend.Device) error) (err error) {
+	if d == nil || d.h == nil {
+		return Unset("device")
+	}
+	dev := d.h.dev
+	dev.mu.Lock()
+	if d.h.closed {
+		dev.mu.Unlock()
+		return closed("device")
+	}
+	dev.refs++
+	dev.mu.Unlock()
+	defer func() {
+		err = backend.First(err, dev.unref())
+		runtime.KeepAlive(d)
+	}()
+	if err := dev.backend.Fault(); err != nil {
+		return err
+	}
+	return fn(dev.backend)
+}
+
+// Memory returns the bytes that are free, in buffers, and kept idle.
+func (d *Device) Memory() (free, allocated, idle int64, err error) {
+	err = d.Hold(func(b backend.Device) (err error) {
+		free, idle, err = b.Memory()
+		allocated = d.h.dev.allocated.Load()
+		return err
+	})
+	return free, allocated, idle, err
+}
+
+// Trim waits for the queued work and gives all idle memory back.
+func (d *Device) Trim() error {
+	return d.Hold(func(backend.Device) error { return d.h.dev.reclaim() })
+}
+
+// reclaim lets every queued free happen, then empties the pool.
+func (dev *device) reclaim() error {
+	dev.mu.Lock()
+	queues := slices.Collect(maps.Keys(dev.queues))
+	dev.mu.Unlock()
+	var err error
+	for _, q := range append(queues, dev.service) {
+		if q.recording == nil {
+			err = backend.First(err, q.sync())
+		}
+	}
+	return backend.First(err, dev.backend.Trim())
+}
+
+// withRoom calls try, and if memory is short reclaims some and calls it again.
+func (dev *device) withRoom(try func() error) error {
+	err := try()
+	if !errors.Is(err, backend.ErrOutOfMemory) {
+		return err
+	}
+	if err := dev.reclaim(); err != nil {
+		return err
+	}
+	return try()
+}
+
+// Close closes the handle and its streams. The last handle to a device also
+// closes everything else on it.
+func (d *Device) Close() error {
+	if d == nil || d.h == nil {
+		return nil
+	}
+	defer runtime.KeepAlive(d)
+	return d.h.close()
+}
+
+func (h *handle) close() (err error) {
+	h.closing.Do(func() {
+		dev := h.dev
+		dev.mu.Lock()
+		h.closed = true
+		queues := slices.Collect(maps.Keys(dev.queues))
+		dev.mu.Unlock()
+		for _, q := range queues {
+			if q.handle == h {
+				err = backend.First(err, q.close())
+			}
+		}
+
+		registry.mu.Lock()
+		dev.handles--
+		last := dev.handles == 0
+		if last {
+			delete(registry.devices, dev.source)
+		}
+		registry.mu.Unlock()
+		if last {
+			err = backend.First(err, dev.close())
+		}
+	})
+	return err
+}
+
+func (dev *device) close() error {
+	dev.mu.Lock()
+	dev.closed = true
+	resources := slices.Collect(maps.Keys(dev.resources))
+	dev.mu.Unlock()
+	var err error
+	for _, r := range resources {
+		err = backend.First(err, r.close())
+	}
+	return backend.First(err, dev.unref())
+}
+
+// unref drops one reference. The last one closes the backend.
+func (dev *device) unref() error {
+	dev.mu.Lock()
+	dev.refs--
+	last := dev.refs == 0
+	dev.mu.Unlock()
+	if !last {
+		return nil
+	}
+	return backend.First(dev.service.close(), dev.backend.Close())
+}

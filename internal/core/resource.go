@@ -1,0 +1,153 @@
+package core
+
+import (
+	"runtime"
+	"sync/atomic"
+
+	"github.com/gpudsp/gpudsp/internal/backend"
+)
+
+// A Resource is anything on a device that queued work can use: memory, a plan,
+// a module, a graph. It is released when it has been closed or lost, no graph
+// holds it, and that work is done.
+type Resource struct {
+	res     *resource
+	device  *Device // whose cleanup would close the resource
+	cleanup runtime.Cleanup
+}
+
+type resource struct {
+	dev    *device
+	kind   string // for errors
+	base   uint64
+	size   int
+	closed atomic.Bool
+
+	// Guarded by dev.mu, until refs is 0.
+	refs    int // one until it is closed, one for each call in progress and each graph
+	mem     backend.Mem
+	log     accessLog
+	last    *queue   // where it was used last
+	scopes  []extent // what the host has in hand
+	release func(*resource) error
+}
+
+// Parts are what a backend made for a resource.
+type Parts struct {
+	// Mem is the memory that views of the resource refer to.
+	Mem backend.Mem
+	// Release frees the parts. It is called once the queued work is done.
+	Release func() error
+	// Queued means that Release may be called while that work is still queued.
+	Queued bool
+}
+
+// Token stands for the memory of a resource that has none to show, so that its
+// uses can conflict.
+var Token = backend.Mem{Size: 1}
+
+// NewResource calls create, again if memory was short, and tracks the result.
+// kind names the resource in errors.
+func (d *Device) NewResource(kind string, create func(backend.Device) (Parts, error)) (r *Resource, err error) {
+	err = d.Hold(func(b backend.Device) error {
+		var parts Parts
+		err := d.h.dev.withRoom(func() (err error) {
+			parts, err = create(b)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		r, err = d.track(kind, parts.Mem, releaseWhenIdle(parts))
+		return err
+	})
+	return r, err
+}
+
+func releaseWhenIdle(parts Parts) func(*resource) error {
+	return func(r *resource) error {
+		if parts.Queued {
+			return parts.Release()
+		}
+		return backend.First(waitAll(r.log.pending()), parts.Release())
+	}
+}
+
+// track makes a resource on a device that the caller keeps open.
+func (d *Device) track(kind string, mem backend.Mem, release func(*resource) error) (*Resource, error) {
+	dev := d.h.dev
+	res := &resource{dev: dev, kind: kind, base: mem.Addr, size: mem.Size, refs: 1, mem: mem, release: release}
+	dev.mu.Lock()
+	dev.refs++
+	dev.resources[res] = struct{}{}
+	tooLate := dev.closed
+	dev.mu.Unlock()
+	if tooLate {
+		return nil, backend.First(closed("device"), res.close())
+	}
+	r := &Resource{res: res, device: d}
+	r.cleanup = closeWhenLost(r, res)
+	return r, nil
+}
+
+// Hold calls fn, and keeps r from being released until it returns.
+func (r *Resource) Hold(fn func() error) (err error) {
+	res := r.res
+	res.dev.mu.Lock()
+	if res.closed.Load() {
+		res.dev.mu.Unlock()
+		return closed(res.kind)
+	}
+	res.refs++
+	res.dev.mu.Unlock()
+	runtime.KeepAlive(r)
+	defer func() { err = backend.First(err, res.unref()) }()
+	if err := res.dev.backend.Fault(); err != nil {
+		return err
+	}
+	return fn()
+}
+
+// Grow is Hold for a function that allocates, and can be called again if
+// memory was short.
+func (r *Resource) Grow(fn func() error) error {
+	return r.Hold(func() error { return r.res.dev.withRoom(fn) })
+}
+
+// Close turns later uses away, and releases r unless something still holds it.
+func (r *Resource) Close() error {
+	if r == nil {
+		return nil
+	}
+	r.cleanup.Stop()
+	defer runtime.KeepAlive(r)
+	return r.res.close()
+}
+
+func (r *resource) close() error {
+	if r.closed.Swap(true) {
+		return nil
+	}
+	return r.unref()
+}
+
+func (r *resource) unref() error {
+	r.dev.mu.Lock()
+	r.refs--
+	last := r.refs == 0
+	r.dev.mu.Unlock()
+	if !last {
+		return nil
+	}
+	return r.destroy()
+}
+
+// destroy releases a resource that nothing refers to any more.
+func (r *resource) destroy() error {
+	err := r.release(r)
+	r.dev.mu.Lock()
+	r.mem, r.log, r.last, r.release = backend.Mem{}, nil, nil, nil // old views may stay for long
+	delete(r.dev.resources, r)
+	r.dev.mu.Unlock()
+	return backend.First(err, r.dev.unref())
+}
