@@ -1,0 +1,39 @@
+package cuda
+
+import (
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/core"
+)
+
+// withGPU calls fn with the GPU of d, which stays open meanwhile.
+func withGPU(d *gpudsp.Device, fn func(*backend.CUDA) error) error {
+	return (*core.Device)(d).Hold(func(b backend.Device) error {
+		gpu, err := backend.AsCUDA(b)
+		if err != nil {
+			return err
+		}
+		return fn(gpu)
+	})
+}
+
+// newResource tracks what create makes on the GPU of d.
+func newResource(d *gpudsp.Device, kind string, create func(*backend.CUDA) (core.Parts, error)) (*core.Resource, error) {
+	return (*core.Device)(d).NewResource(kind, func(b backend.Device) (core.Parts, error) {
+		gpu, err := backend.AsCUDA(b)
+		if err != nil {
+			return core.Parts{}, err
+		}
+		return create(gpu)
+	})
+}
+
+// failed names the operation in err, unless that is nil.
+func failed(operation string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.WithMessage(err, "cuda: "+operation)
+}

@@ -1,0 +1,38 @@
+package backend
+
+import (
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+)
+
+// An Allocation describes the memory that an address points into.
+type Allocation struct {
+	OnGPU     bool   // the rest is set only if this is
+	Own       bool   // it came from this device's pool
+	Reachable bool   // it is on this GPU, in its primary context or in none
+	End       uint64 // the address after its last byte
+}
+
+// Locate asks the driver about an address.
+func (c *CUDA) Locate(addr uint64) (Allocation, error) {
+	var err error
+	get := func(attribute driver.CUpointer_attribute) uint64 {
+		var value [1]uint64 // wide enough for each of them
+		err = First(err, c.Driver.PointerGetAttribute(pointer(Bytes(value[:])), attribute, driver.CUdeviceptr(addr)))
+		return value[0]
+	}
+	kind := driver.CUmemorytype(get(driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE))
+	if errors.Is(err, driver.CUDA_ERROR_INVALID_VALUE) || err == nil && kind != driver.CU_MEMORYTYPE_DEVICE {
+		return Allocation{}, nil
+	}
+	ctx := driver.CUcontext(get(driver.CU_POINTER_ATTRIBUTE_CONTEXT))
+	ordinal := driver.CUdevice(get(driver.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL))
+	a := Allocation{
+		OnGPU:     true,
+		Own:       driver.CUmemoryPool(get(driver.CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE)) == c.pool,
+		Reachable: ordinal == c.dev && (ctx == c.ctx || ctx == 0),
+		End:       get(driver.CU_POINTER_ATTRIBUTE_RANGE_START_ADDR) + get(driver.CU_POINTER_ATTRIBUTE_RANGE_SIZE),
+	}
+	return a, c.Check(err)
+}
