@@ -45,8 +45,8 @@ func (b *builder) integerMacro(m cMacro) (constant, bool) {
 		if token == "void" {
 			return c, false
 		}
-		if b.declared[token] != nil {
-			c.typ = token
+		if b.typedefs[token] != nil && b.declared[exported(token)] != nil {
+			c.typ = exported(token)
 		}
 	}
 	return c, len(m.tokens) > 0

@@ -126,7 +126,7 @@ func (b *builder) defineRecord(decl *typeDecl, t cc.Type) error {
 	if t.Kind() == cc.Union {
 		decl.kind = unionKind
 	}
-	var end int64 // of the previous field
+	var end, goAlign int64 = 0, 1 // of the fields so far
 	r := t.(record)
 	for i := range r.NumFields() {
 		f := r.FieldByIndex(i)
@@ -134,10 +134,10 @@ func (b *builder) defineRecord(decl *typeDecl, t cc.Type) error {
 			return errors.Errorf("field %s is a bit-field", f.Name())
 		}
 		align := min(int64(f.Type().Align()), maxAlign)
-		if decl.kind == structKind && f.Offset() != (end+align-1)/align*align {
+		if decl.kind == structKind && f.Offset() != roundUp(end, align) {
 			return errors.Errorf("field %s is not where Go would put it", f.Name())
 		}
-		end = f.Offset() + f.Type().Size()
+		end, goAlign = f.Offset()+f.Type().Size(), max(goAlign, align)
 
 		typ, err := b.fieldType(decl, f)
 		if err != nil {
@@ -149,8 +149,13 @@ func (b *builder) defineRecord(decl *typeDecl, t cc.Type) error {
 		}
 		decl.fields = append(decl.fields, member)
 	}
+	if decl.kind == structKind && roundUp(end, goAlign) != decl.size {
+		return errors.Errorf("its size in Go would not be %d bytes", decl.size)
+	}
 	return nil
 }
+
+func roundUp(n, align int64) int64 { return (n + align - 1) / align * align }
 
 // fieldType names a struct or union that is written inside another after the
 // member that has it.
