@@ -26,8 +26,10 @@ var fftAPI = api{
 // release will do, and calls with a context fail.
 func LoadFFT(c CUDA, dirs []string) (FFT, error) {
 	var version int32
-	if c.With(0).DriverGetVersion(&version) != nil {
-		version = 0 // a driver that cannot answer rules nothing out
+	if c.lib != nil {
+		if err := c.With(0).DriverGetVersion(&version); err != nil {
+			return FFT{}, err
+		}
 	}
 	lib, err := fftAPI.load(dirs, int(version))
 	if err != nil {

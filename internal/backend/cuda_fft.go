@@ -46,6 +46,9 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 		return nil, err
 	}
 	f := &cudaFFT{dev: c, lib: lib.With(c.ctx), spec: spec}
+	if size := f.transformBytes(); size > c.Info.TotalMemory {
+		return nil, errors.WithMessage(c.shortOf(int(size)), "one transform")
+	}
 	for rows := spec.In[0].N; f.full == nil; {
 		p, err := f.plan(rows)
 		if err != nil {
@@ -143,24 +146,30 @@ func (f *cudaFFT) explain(err error) error {
 		need, f.dev.Info.Name, free, err)
 }
 
+// transformBytes returns the size of one transform's data.
+func (f *cudaFFT) transformBytes() int64 {
+	in, out := f.spec.elementSizes()
+	size := int64(min(in, out))
+	for _, n := range f.spec.shape() {
+		size *= int64(n)
+	}
+	return size
+}
+
 // estimateWork returns about the work area of one transform. A length with a
 // large prime factor runs as a convolution, of at least twice that length.
 func (f *cudaFFT) estimateWork() int64 {
-	size := float64(max(f.spec.elementSizes()))
-	padded := false
 	for _, n := range f.spec.shape() {
-		size *= float64(n)
 		for factor := 2; factor <= 127; factor++ {
 			for n%factor == 0 {
 				n /= factor
 			}
 		}
-		padded = padded || n > 1
+		if n > 1 {
+			return 4 * f.transformBytes() // two arrays of twice the length
+		}
 	}
-	if padded {
-		size *= 4 // two arrays of twice the length
-	}
-	return int64(min(size, 1<<60))
+	return f.transformBytes()
 }
 
 func (f *cudaFFT) keep(p *vendorPlan) *vendorPlan {

@@ -14,7 +14,7 @@ const (
 	markedRun = 1024
 	// maxMarks bounds a queue's events. A wait for an operation whose mark has
 	// been reused takes the next one.
-	maxMarks = 64
+	maxMarks = 256
 )
 
 // A point is one operation of a queue.

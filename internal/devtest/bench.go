@@ -1,0 +1,54 @@
+package devtest
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/gpudsp/gpudsp"
+)
+
+// Round returns the time of one call of work, from reps calls and a wait for the
+// streams.
+func Round(tb testing.TB, reps int, work func() error, streams ...*gpudsp.Stream) time.Duration {
+	tb.Helper()
+	start := time.Now()
+	for range reps {
+		if err := work(); err != nil {
+			tb.Fatalf("%+v", err)
+		}
+	}
+	for _, s := range streams {
+		Check(tb, s.Sync())
+	}
+	return time.Since(start) / time.Duration(reps)
+}
+
+// Median returns the median of seven rounds after a warm-up. The baselines in C
+// measure in the same way.
+func Median(tb testing.TB, reps int, work func() error, streams ...*gpudsp.Stream) time.Duration {
+	tb.Helper()
+	Round(tb, 1, work, streams...)
+	rounds := make([]time.Duration, 7)
+	for i := range rounds {
+		rounds[i] = Round(tb, reps, work, streams...)
+	}
+	slices.Sort(rounds)
+	return rounds[len(rounds)/2]
+}
+
+// Measure reports the Median as a benchmark's ns/op, with the allocations of one
+// call, and returns it.
+func Measure(b *testing.B, reps int, work func() error, streams ...*gpudsp.Stream) time.Duration {
+	b.Helper()
+	var medians []time.Duration
+	for b.Loop() {
+		medians = append(medians, Median(b, reps, work, streams...))
+	}
+	slices.Sort(medians)
+	median := medians[len(medians)/2]
+	b.ReportMetric(float64(median), "ns/op")
+	b.ReportMetric(testing.AllocsPerRun(min(reps, 100), func() { Check(b, work()) }), "allocs/call")
+	Round(b, 1, work, streams...)
+	return median
+}

@@ -1,0 +1,171 @@
+// Package devtest runs the conformance tests on each device that the build has:
+// the CPU and a stand-in for NVIDIA's driver by default, and a real GPU under the
+// build tag gpu. It also holds the reference answers that those tests share.
+package devtest
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gpudsp/gpudsp"
+)
+
+// An Env is a test with a device and a stream, which are closed when it ends.
+type Env struct {
+	*testing.T
+	Kind    string // what gpudsp.Open takes for another handle to Device
+	Device  *gpudsp.Device
+	Stream  *gpudsp.Stream
+	StandIn *StandIn // nil unless Device is one
+}
+
+// Each runs a test on every device.
+func Each(t *testing.T, test func(Env)) {
+	t.Helper()
+	each(t, true, true, test)
+}
+
+// Computing runs a test on every device that can run kernels or their Go twins,
+// which leaves out the stand-in.
+func Computing(t *testing.T, test func(Env)) {
+	t.Helper()
+	each(t, true, false, test)
+}
+
+// CUDA runs a test on the GPU, or in its place on the stand-in.
+func CUDA(t *testing.T, test func(Env)) {
+	t.Helper()
+	each(t, false, true, test)
+}
+
+// Open opens a device with one stream, for the rest of a test or benchmark.
+func Open(tb testing.TB, name string) (*gpudsp.Device, *gpudsp.Stream) {
+	tb.Helper()
+	d, err := gpudsp.Open(name)
+	Check(tb, err)
+	Keep(tb, d)
+	s, err := d.NewStream()
+	Check(tb, err)
+	return d, s
+}
+
+func newEnv(t *testing.T, name string, standIn *StandIn) Env {
+	t.Helper()
+	d, s := Open(t, name)
+	return Env{T: t, Kind: name, Device: d, Stream: s, StandIn: standIn}
+}
+
+// NewStream returns another stream of the device.
+func (e Env) NewStream() *gpudsp.Stream { return Must(e.Device.NewStream()) }
+
+// Size returns the amount of work that suits the device: full on a real GPU, and
+// quick elsewhere or under -short, which is how the sanitizer runs.
+func Size(quick, full int) int {
+	if OnGPU && !testing.Short() {
+		return full
+	}
+	return quick
+}
+
+// Must returns v, or panics with err and its stack.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(fmt.Sprintf("%+v", err))
+	}
+	return v
+}
+
+// Err returns err alone.
+func Err[T any](_ T, err error) error { return err }
+
+// Check ends the test if err is not nil.
+func Check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatalf("%+v", err)
+	}
+}
+
+// Keep closes c when the test ends.
+func Keep[C io.Closer](tb testing.TB, c C) C {
+	tb.Helper()
+	tb.Cleanup(func() {
+		if err := c.Close(); err != nil {
+			tb.Errorf("close: %+v", err)
+		}
+	})
+	return c
+}
+
+// Refused fails the test unless err matches kind, if that is not nil, and
+// contains each of the texts.
+func Refused(tb testing.TB, err, kind error, texts ...string) {
+	tb.Helper()
+	if err == nil || kind != nil && !errors.Is(err, kind) {
+		tb.Errorf("got error %v, want one that matches %v", err, kind)
+		return
+	}
+	for _, text := range texts {
+		if !strings.Contains(err.Error(), text) {
+			tb.Errorf("error %q does not contain %q", err, text)
+		}
+	}
+}
+
+// InChild runs the calling test again in a process of its own, and reports
+// whether this is that process. It is for tests that kill the GPU's context or
+// need the GPU to themselves.
+func InChild(t *testing.T) bool {
+	t.Helper()
+	const variable = "GPUDSP_TEST_CHILD"
+	if os.Getenv(variable) == t.Name() {
+		return true
+	}
+	child := exec.CommandContext(t.Context(), Must(os.Executable()), "-test.v", "-test.timeout=2m", "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), variable+"="+t.Name())
+	output, err := child.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "--- PASS: "+t.Name()) {
+		t.Fatalf("child process: %v\n%s", err, output)
+	}
+	t.Logf("child process:\n%s", output)
+	return false
+}
+
+// Eventually reports whether done becomes true within some seconds.
+func Eventually(done func() bool) bool {
+	for deadline := time.Now().Add(10 * time.Second); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
+}
+
+// Collected is Eventually, with garbage collections in between.
+func Collected(done func() bool) bool {
+	return Eventually(func() bool {
+		runtime.GC()
+		return done()
+	})
+}
+
+// Busy queues about 200 ms of work on a real GPU, so that what follows on s is
+// still waiting while the test goes on. The stand-in puts work off by itself.
+func Busy(tb testing.TB, s *gpudsp.Stream) {
+	tb.Helper()
+	if !OnGPU {
+		return
+	}
+	b := Must(gpudsp.Alloc[uint8](s, Size(1<<20, 1<<30)))
+	for range Size(4, 500) {
+		Check(tb, gpudsp.Clear(s, b.MutView()))
+	}
+	Check(tb, b.Close())
+}
