@@ -60,6 +60,10 @@ type Device interface {
 	// NewQueue makes a queue. A higher priority is more urgent.
 	NewQueue(priority int) (Queue, error)
 	NewEvent(timed bool) (Event, error)
+	SyncEvent(Event) error
+	// Elapsed returns the time between two timed events that have been reached.
+	Elapsed(start, end Event) (time.Duration, error)
+	CloseEvent(Event) error
 	// Pin allocates zeroed host memory that the device can reach. The memory
 	// belongs to Go, so it stays valid after unpin.
 	Pin(size int) (m Mem, unpin func() error, err error)
@@ -87,20 +91,16 @@ type Queue interface {
 	// Fetch copies from another device, after the work on the queue from, and
 	// returns when the copy is done.
 	Fetch(dst, src Mem, from Queue) error
-	Record(Event) error
+	Record(*Event) error
 	// Wait makes later work wait for what the event last recorded.
 	Wait(Event) error
 	Sync() error
 	Close() error
 }
 
-// An Event is a position in a queue.
-type Event interface {
-	Sync() error
-	// Since returns the time between two timed events that have been reached.
-	Since(start Event) (time.Duration, error)
-	Close() error
-}
+// An Event is a position in a queue. It is a plain number, so that making one
+// takes nothing from the Go heap.
+type Event uint64
 
 // FFTKind says which sides of a transform are complex.
 type FFTKind int

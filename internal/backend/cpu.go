@@ -2,6 +2,7 @@ package backend
 
 import (
 	"runtime"
+	"sync"
 	"time"
 )
 
@@ -23,10 +24,16 @@ func (cpuDevice) Memory() (free, idle int64, err error) { return host.free(), 0,
 func (cpuDevice) Trim() error                           { return nil }
 func (cpuDevice) Fault() error                          { return nil }
 func (cpuDevice) NewQueue(int) (Queue, error)           { return cpuQueue{}, nil }
-func (cpuDevice) NewEvent(bool) (Event, error)          { return new(cpuEvent), nil }
+func (cpuDevice) NewEvent(bool) (Event, error)          { return 0, nil }
+func (cpuDevice) SyncEvent(Event) error                 { return nil }
+func (cpuDevice) CloseEvent(Event) error                { return nil }
 func (cpuDevice) Enter() error                          { return nil }
 func (cpuDevice) Leave() error                          { return nil }
 func (cpuDevice) Close() error                          { return nil }
+
+func (cpuDevice) Elapsed(start, end Event) (time.Duration, error) {
+	return time.Duration(end - start), nil
+}
 
 func (cpuDevice) Pin(size int) (Mem, func() error, error) {
 	m, err := cpuQueue{}.Alloc(size, true)
@@ -63,8 +70,11 @@ func (cpuQueue) Download(dst []byte, src Mem) error {
 	return nil
 }
 
-func (cpuQueue) Record(e Event) error {
-	e.(*cpuEvent).at = time.Now()
+// epoch is what the CPU's events count their nanoseconds from.
+var epoch = sync.OnceValue(time.Now)
+
+func (cpuQueue) Record(e *Event) error {
+	*e = Event(time.Since(epoch()))
 	return nil
 }
 
@@ -74,12 +84,3 @@ func (cpuQueue) Handle() uintptr                      { return 0 }
 func (cpuQueue) Wait(Event) error                     { return nil }
 func (cpuQueue) Sync() error                          { return nil }
 func (cpuQueue) Close() error                         { return nil }
-
-type cpuEvent struct{ at time.Time }
-
-func (e *cpuEvent) Since(start Event) (time.Duration, error) {
-	return e.at.Sub(start.(*cpuEvent).at), nil
-}
-
-func (*cpuEvent) Sync() error  { return nil }
-func (*cpuEvent) Close() error { return nil }

@@ -174,32 +174,28 @@ func (c *CUDA) waitFor(wait func() error) error {
 	return err
 }
 
-type cudaEvent struct {
-	dev    *CUDA
-	handle driver.CUevent
-}
-
 // NewEvent implements [Device].
 func (c *CUDA) NewEvent(timed bool) (Event, error) {
 	flags := driver.CU_EVENT_DISABLE_TIMING
 	if timed {
 		flags = driver.CU_EVENT_DEFAULT
 	}
-	e := &cudaEvent{dev: c}
-	if err := c.Driver.EventCreate(&e.handle, uint32(flags)); err != nil {
-		return nil, c.Check(err)
-	}
-	return e, nil
+	var handle driver.CUevent
+	err := c.Driver.EventCreate(&handle, uint32(flags))
+	return Event(handle), c.Check(err)
 }
 
-func (e *cudaEvent) Sync() error {
-	return e.dev.waitFor(func() error { return e.dev.Driver.EventSynchronize(e.handle) })
+// SyncEvent implements [Device].
+func (c *CUDA) SyncEvent(e Event) error {
+	return c.waitFor(func() error { return c.Driver.EventSynchronize(driver.CUevent(e)) })
 }
 
-func (e *cudaEvent) Since(start Event) (time.Duration, error) {
+// Elapsed implements [Device].
+func (c *CUDA) Elapsed(start, end Event) (time.Duration, error) {
 	var ms float32
-	err := e.dev.Driver.EventElapsedTime(&ms, start.(*cudaEvent).handle, e.handle)
-	return time.Duration(float64(ms) * float64(time.Millisecond)), e.dev.Check(err)
+	err := c.Driver.EventElapsedTime(&ms, driver.CUevent(start), driver.CUevent(end))
+	return time.Duration(float64(ms) * float64(time.Millisecond)), c.Check(err)
 }
 
-func (e *cudaEvent) Close() error { return e.dev.Check(e.dev.Driver.EventDestroy(e.handle)) }
+// CloseEvent implements [Device].
+func (c *CUDA) CloseEvent(e Event) error { return c.Check(c.Driver.EventDestroy(driver.CUevent(e))) }

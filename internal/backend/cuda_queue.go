@@ -149,12 +149,12 @@ func (q *cudaQueue) Fetch(dst, src Mem, from Queue) error {
 	return First(q.dev.Check(err), q.Sync())
 }
 
-func (q *cudaQueue) Record(e Event) error {
-	return q.dev.Check(q.dev.Driver.EventRecord(e.(*cudaEvent).handle, q.handle))
+func (q *cudaQueue) Record(e *Event) error {
+	return q.dev.Check(q.dev.Driver.EventRecord(driver.CUevent(*e), q.handle))
 }
 
 func (q *cudaQueue) Wait(e Event) error {
-	return q.dev.Check(q.dev.Driver.StreamWaitEvent(q.handle, e.(*cudaEvent).handle, 0))
+	return q.dev.Check(q.dev.Driver.StreamWaitEvent(q.handle, driver.CUevent(e), 0))
 }
 
 func (q *cudaQueue) Sync() error {

@@ -3,6 +3,7 @@ package core
 import (
 	"runtime"
 	"slices"
+	"sync/atomic"
 
 	"github.com/pkg/errors"
 
@@ -11,7 +12,8 @@ import (
 
 // A Recording lists what captured work uses, and holds it until Release.
 type Recording struct {
-	end func() // ends the backend's capture; nil until that has begun
+	end      func() // ends the backend's capture; nil until that has begun
+	released atomic.Bool
 	// Guarded by the device's lock while the capture lasts.
 	uses map[*resource][]extent
 	held []*resource
@@ -46,8 +48,11 @@ func (rec *Recording) Uses() (uses []Use) {
 	return uses
 }
 
-// Release lets go of what the recording holds. No replay may be queued.
+// Release lets go of what the recording holds, the first time that it is called.
 func (rec *Recording) Release() (err error) {
+	if rec.released.Swap(true) {
+		return nil
+	}
 	for _, r := range rec.held {
 		err = backend.First(err, r.unref())
 	}

@@ -104,7 +104,7 @@ func newDevice(source backend.Source) (*device, error) {
 		capturers: map[int]struct{}{},
 	}
 	dev.issued.L = &dev.mu
-	dev.service = &queue{dev: dev, backend: service}
+	dev.service = newQueue(dev, service)
 	return dev, nil
 }
 

@@ -22,12 +22,12 @@ func (s *Stream) Record() (*Event, error) {
 		if event, err = b.NewEvent(true); err != nil {
 			return Parts{}, err
 		}
-		return Parts{Mem: Token, Release: event.Close, Queued: true}, nil
+		return Parts{Mem: Token, Release: func() error { return b.CloseEvent(event) }, Queued: true}, nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	if err := s.Do(func(l Lease) error { return l.Queue().Record(event) }, res.Use(Read, 1)); err != nil {
+	if err := s.Do(func(l Lease) error { return l.Queue().Record(&event) }, res.Use(Read, 1)); err != nil {
 		return nil, backend.First(err, res.Close())
 	}
 	return &Event{res, event}, nil
@@ -53,8 +53,10 @@ func (e *Event) Sync() error {
 	if err := e.check(); err != nil {
 		return err
 	}
-	return e.res.Hold(e.backend.Sync)
+	return e.res.Hold(e.sync)
 }
+
+func (e *Event) sync() error { return e.res.res.dev.backend.SyncEvent(e.backend) }
 
 // Since waits for both events, and returns the time from start to e.
 func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
@@ -66,10 +68,10 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			if here, there := e.res.res.dev, start.res.res.dev; here != there {
 				return wrongDevice("the start event", there, here)
 			}
-			if err := backend.First(start.backend.Sync(), e.backend.Sync()); err != nil {
+			if err := backend.First(start.sync(), e.sync()); err != nil {
 				return err
 			}
-			elapsed, err = e.backend.Since(start.backend)
+			elapsed, err = e.res.res.dev.backend.Elapsed(start.backend, e.backend)
 			return err
 		})
 	})

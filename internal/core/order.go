@@ -67,7 +67,7 @@ func (q *queue) mark(seq uint64) (mark, error) {
 		}
 		q.marks = slices.Insert(q.marks, slot, mark{event: event})
 	}
-	if err := q.backend.Record(q.marks[slot].event); err != nil {
+	if err := q.backend.Record(&q.marks[slot].event); err != nil {
 		return mark{}, err
 	}
 	q.marks[slot].seq = seq
@@ -165,7 +165,7 @@ func (p point) waitMark() (bool, error) {
 		return false, nil
 	}
 	// If the event is recorded again meanwhile, this only waits for longer.
-	if err := m.event.Sync(); err != nil {
+	if err := q.dev.backend.SyncEvent(m.event); err != nil {
 		return true, err
 	}
 	raise(&q.completed, m.seq)

@@ -76,7 +76,7 @@ func releaseWhenIdle(parts Parts) func(*resource) error {
 // track makes a resource on a device that the caller keeps open.
 func (d *Device) track(kind string, mem backend.Mem, release func(*resource) error) (*Resource, error) {
 	dev := d.h.dev
-	res := &resource{dev: dev, kind: kind, base: mem.Addr, size: mem.Size, refs: 1, mem: mem, release: release}
+	res := &resource{dev: dev, kind: kind, base: mem.Addr, size: mem.Size, refs: 1, mem: mem, log: make(accessLog, 0, 4), release: release}
 	dev.mu.Lock()
 	dev.refs++
 	dev.resources[res] = struct{}{}

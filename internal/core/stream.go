@@ -48,6 +48,16 @@ type queue struct {
 	syncing *syncCall // guarded by dev.mu
 }
 
+// newQueue makes room beforehand, so that operations do not allocate.
+func newQueue(dev *device, b backend.Queue) *queue {
+	const room = 8
+	return &queue{
+		dev: dev, backend: b, marks: make([]mark, 0, maxMarks),
+		awaited: make([]point, 0, room), needs: make([]point, 0, room),
+		claims: make([]claim, 0, room), mems: make([]backend.Mem, 0, room),
+	}
+}
+
 // NewStream makes a stream.
 func (d *Device) NewStream(priority int) (*Stream, error) { return d.newStream(priority, nil) }
 
@@ -58,7 +68,8 @@ func (d *Device) newStream(priority int, recording *Recording) (s *Stream, err e
 			return err
 		}
 		dev := d.h.dev
-		q := &queue{dev: dev, handle: d.h, backend: bq, recording: recording}
+		q := newQueue(dev, bq)
+		q.handle, q.recording = d.h, recording
 		dev.mu.Lock()
 		if d.h.closed {
 			dev.mu.Unlock()
@@ -213,7 +224,7 @@ func (q *queue) close() (err error) {
 		q.dead = true
 		q.completed.Store(math.MaxUint64)
 		for _, m := range q.marks {
-			err = backend.First(err, m.event.Close())
+			err = backend.First(err, q.dev.backend.CloseEvent(m.event))
 		}
 		q.marks = nil
 		err = backend.First(err, q.backend.Close())

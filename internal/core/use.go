@@ -41,10 +41,17 @@ func (u Use) Slice(lo, hi int) Use {
 	return u
 }
 
-// Aligned reports whether u starts at a multiple of align, a power of two.
-func (u Use) Aligned(align int) bool {
-	return u.res == nil || (u.res.base+uint64(u.lo))&uint64(align-1) == 0
+// Addr returns the address of u, which means something only inside an operation
+// that uses it.
+func (u Use) Addr() uint64 {
+	if u.res == nil {
+		return 0
+	}
+	return u.res.base + uint64(u.lo)
 }
+
+// Aligned reports whether u starts at a multiple of align, a power of two.
+func (u Use) Aligned(align int) bool { return u.Addr()&uint64(align-1) == 0 }
 
 // Overlaps reports whether u and o have a byte in common.
 func (u Use) Overlaps(o Use) bool { return u.res == o.res && u.overlaps(o.extent) }

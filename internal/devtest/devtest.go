@@ -169,3 +169,30 @@ func Busy(tb testing.TB, s *gpudsp.Stream) {
 	}
 	Check(tb, b.Close())
 }
+
+// Toolkit returns the CUDA toolkit that a variable names, or skips the test.
+func Toolkit(tb testing.TB, variable string) string {
+	tb.Helper()
+	dir := os.Getenv(variable)
+	if dir == "" || !canLoad {
+		tb.Skipf("needs cgo on Linux, and $%s to name a toolkit with NVRTC", variable)
+	}
+	return dir
+}
+
+// NeedNVRTC skips a test on the stand-in if there is no real compiler to go with it.
+func NeedNVRTC(tb testing.TB) {
+	tb.Helper()
+	if !OnGPU {
+		Toolkit(tb, "CUDA_PATH")
+	}
+}
+
+// Main runs a package's tests with a kernel cache of their own, and returns the
+// exit status.
+func Main(m *testing.M) int {
+	dir := Must(os.MkdirTemp("", "gpudsp-cache"))
+	defer os.RemoveAll(dir)
+	Must(0, os.Setenv("GPUDSP_CACHE", dir))
+	return m.Run()
+}

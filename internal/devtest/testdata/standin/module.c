@@ -121,7 +121,7 @@ int cuFuncSetAttribute(Function* f, int attribute, int value) {
 
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Function* f, int threads, size_t shared) {
   ENTER(NEEDS_CONTEXT);
-  *blocks = 1536 / threads;
+  *blocks = shared > 49152 ? 1 : 1536 / threads;
   return OK;
 }
 

@@ -1,0 +1,31 @@
+package backend
+
+import (
+	"runtime"
+	"strings"
+	"unsafe"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+)
+
+// LoadModule loads PTX, a cubin or a fatbin. An error carries the log of the
+// driver's compiler.
+func (c *CUDA) LoadModule(image []byte) (driver.CUmodule, error) {
+	// The driver wants binaries aligned, and text to end in a zero.
+	aligned := Bytes(make([]uint64, len(image)/8+1))
+	copy(aligned, image)
+	log := make([]byte, 16<<10)
+	var pinner runtime.Pinner
+	pinner.Pin(&log[0])
+	defer pinner.Unpin()
+	options := []driver.CUjit_option{driver.CU_JIT_ERROR_LOG_BUFFER, driver.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES}
+	values := []uintptr{uintptr(pointer(log)), uintptr(len(log) - 1)}
+	var module driver.CUmodule
+	err := c.Driver.ModuleLoadDataEx(&module, pointer(aligned), uint32(len(options)), &options[0], (*unsafe.Pointer)(pointer(Bytes(values))))
+	if text := strings.TrimSpace(driver.GoString(&log[0])); err != nil && text != "" {
+		err = errors.WithMessage(err, text)
+	}
+	return module, c.Check(err)
+}
