@@ -1,0 +1,108 @@
+package compiler
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gpudsp/gpudsp/internal/blobcache"
+)
+
+const (
+	cacheVariable          = "GPUDSP_CACHE"
+	memoryLimit, diskLimit = 64 << 20, 256 << 20
+	// cacheFormat changes with Program and with the way it is made.
+	cacheFormat = 1
+)
+
+var memory = blobcache.Memory{Limit: memoryLimit}
+
+func disk() blobcache.Disk {
+	dir := os.Getenv(cacheVariable)
+	if dir == "off" {
+		dir = ""
+	} else if base, err := os.UserCacheDir(); dir == "" && err == nil {
+		dir = filepath.Join(base, "gpudsp", "kernels")
+	}
+	return blobcache.Disk{Dir: dir, Limit: diskLimit}
+}
+
+// CacheDir returns the folder of the cache on disk, or "".
+func CacheDir() string { return disk().Dir }
+
+// ClearCache empties the caches in memory and on disk.
+func ClearCache() error {
+	ForgetMemory()
+	return disk().Clear()
+}
+
+// ForgetMemory empties the cache in memory alone.
+func ForgetMemory() { memory.Clear() }
+
+func (c *Compiler) key(r Request) (key blobcache.Key) {
+	h := sha256.New()
+	// The file's name holds the patch level, which NVRTC does not report.
+	_, _ = fmt.Fprintf(h, "%d %d %q %q %#v", cacheFormat, c.Version, filepath.Base(c.Path()), probeSource, r)
+	h.Sum(key[:0])
+	return key
+}
+
+var include = regexp.MustCompile(`(?:#\s*include|__has_include\s*\()\s*["<]?([^">\n]*)`)
+
+// selfContained reports whether the request holds all that the compiler will
+// read. A file on disk could change behind the cache's back.
+func (r Request) selfContained() bool {
+	if slices.ContainsFunc(r.Options, func(o string) bool {
+		return strings.HasPrefix(o, "-include") || strings.HasPrefix(o, "--pre-include")
+	}) {
+		return false
+	}
+	text := r.Source
+	for _, header := range r.Headers {
+		text += "\n" + header
+	}
+	for _, match := range include.FindAllStringSubmatch(text, -1) {
+		if _, given := r.Headers[match[1]]; !given {
+			return false
+		}
+	}
+	return true
+}
+
+func decode(data []byte, found bool) (*Program, bool) {
+	p := new(Program)
+	return p, found && gob.NewDecoder(bytes.NewReader(data)).Decode(p) == nil
+}
+
+// Compile returns the program for r, from a cache if it is there.
+func (c *Compiler) Compile(r Request) (*Program, error) {
+	if !r.selfContained() {
+		return c.compile(r)
+	}
+	key := c.key(r)
+	if p, ok := decode(memory.Get(key)); ok {
+		return p, nil
+	}
+	data, found := disk().Get(key)
+	p, ok := decode(data, found)
+	if !ok {
+		var err error
+		if p, err = c.compile(r); err != nil {
+			return nil, err
+		}
+		var encoded bytes.Buffer
+		if err := gob.NewEncoder(&encoded).Encode(p); err != nil {
+			return nil, fmt.Errorf("encode a compiled program: %w", err)
+		}
+		data = encoded.Bytes()
+		disk().Put(key, data)
+	}
+	memory.Put(key, data)
+	return p, nil
+}

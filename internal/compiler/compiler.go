@@ -1,0 +1,163 @@
+// Package compiler turns CUDA C into code for a GPU with NVRTC, learns the
+// kernels' parameter types on the way, and caches the result. It needs no GPU.
+package compiler
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/backend"
+)
+
+// A Compiler is a loaded NVRTC.
+type Compiler struct {
+	lib     driver.NVRTC
+	Version int // as 12040 for 12.4
+	archs   []int32
+}
+
+// Load loads an NVRTC that suits a driver of the given version, from the given
+// folders or else from the usual places.
+func Load(dirs []string, driverVersion int) (*Compiler, error) {
+	lib, err := driver.LoadNVRTC(dirs, driverVersion)
+	if err != nil {
+		return nil, backend.LibraryHint(err)
+	}
+	var major, minor, count int32
+	if err := backend.First(lib.Version(&major, &minor), lib.GetNumSupportedArchs(&count)); err != nil {
+		return nil, err
+	}
+	archs := make([]int32, count+1)
+	if err := lib.GetSupportedArchs(&archs[0]); err != nil {
+		return nil, err
+	}
+	return &Compiler{lib: lib, Version: int(1000*major + 10*minor), archs: archs[:count]}, nil
+}
+
+// Path returns the library's file.
+func (c *Compiler) Path() string { return c.lib.Path() }
+
+// Output says what a compilation makes.
+type Output int
+
+const (
+	// Binary is code that the GPU loads: a cubin, or PTX for a GPU that is
+	// newer than the compiler.
+	Binary Output = iota
+	// Symbols is no code, only the description of the names.
+	Symbols
+)
+
+// A Request is everything that decides a compilation's result.
+type Request struct {
+	Source   string
+	FileName string
+	Headers  map[string]string
+	Options  []string
+	Names    []string // kernels and globals, in C++, to instantiate and describe
+	Arch     int      // the GPU's compute capability, as 90
+	Output   Output
+}
+
+// A Program is a compilation's result.
+type Program struct {
+	Image   []byte
+	Log     string
+	Symbols []Symbol // one for each of the request's names
+}
+
+// An Error is a compilation that failed. Package cuda documents it.
+type Error struct {
+	Log   string
+	cause error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%v\n%s", e.cause, e.Log) }
+
+// Unwrap returns NVRTC's own error.
+func (e *Error) Unwrap() error { return e.cause }
+
+// target returns the option that selects the code for a GPU, and whether that
+// code is PTX. A cubin is better where there is one: a driver refuses PTX from a
+// newer compiler, but runs its cubins.
+func (c *Compiler) target(arch int) (option string, ptx bool, err error) {
+	best := 0
+	for _, a := range c.archs {
+		if int(a) <= arch {
+			best = max(best, int(a))
+		}
+	}
+	switch {
+	case best == 0:
+		return "", false, errors.Errorf("NVRTC %s cannot compile for compute capability %d.%d: install an older toolkit",
+			backend.VersionString(c.Version), arch/10, arch%10)
+	case best/10 == arch/10:
+		return fmt.Sprintf("--gpu-architecture=sm_%d", best), false, nil
+	}
+	return fmt.Sprintf("--gpu-architecture=compute_%d", best), true, nil
+}
+
+// syntaxOnlySince is the first NVRTC that can stop after its front end.
+const syntaxOnlySince = 12080
+
+// compile runs NVRTC.
+func (c *Compiler) compile(r Request) (_ *Program, err error) {
+	target, ptx, err := c.target(r.Arch)
+	if err != nil {
+		return nil, err
+	}
+	options := append([]string{target, "--no-source-include"}, r.Options...)
+	if r.Output == Symbols && c.Version >= syntaxOnlySince {
+		options = append(options, "--fdevice-syntax-only")
+	}
+	names := slices.Sorted(maps.Keys(r.Headers))
+	headers := make([]string, len(names))
+	for i, name := range names {
+		headers[i] = r.Headers[name]
+	}
+	var prog driver.NvrtcProgram
+	if err := c.lib.CreateProgram(&prog, withProbe(r.Source), r.FileName, int32(len(names)), headers, names); err != nil {
+		return nil, err
+	}
+	defer func() { err = backend.First(err, c.lib.DestroyProgram(&prog)) }()
+	for _, name := range r.Names {
+		if err := backend.First(c.lib.AddNameExpression(prog, address(name)), c.lib.AddNameExpression(prog, probe(name))); err != nil {
+			return nil, err
+		}
+	}
+
+	compileErr := c.lib.CompileProgram(prog, int32(len(options)), options)
+	log, err := fetch(prog, c.lib.GetProgramLogSize, c.lib.GetProgramLog)
+	p := &Program{Log: strings.TrimRight(string(log), "\x00\n")}
+	if compileErr != nil {
+		return nil, errors.WithStack(&Error{Log: p.Log, cause: compileErr})
+	}
+	switch {
+	case err != nil || r.Output == Symbols:
+	case ptx:
+		p.Image, err = fetch(prog, c.lib.GetPTXSize, c.lib.GetPTX)
+	default:
+		p.Image, err = fetch(prog, c.lib.GetCUBINSize, c.lib.GetCUBIN)
+	}
+	for _, name := range r.Names {
+		var lowered, signature *byte
+		err = backend.First(err, c.lib.GetLoweredName(prog, address(name), &lowered), c.lib.GetLoweredName(prog, probe(name), &signature))
+		p.Symbols = append(p.Symbols, newSymbol(driver.GoString(lowered), driver.GoString(signature)))
+	}
+	return p, err
+}
+
+// fetch reads one of a program's outputs.
+func fetch(prog driver.NvrtcProgram, size func(driver.NvrtcProgram, *uint64) error, read func(driver.NvrtcProgram, *byte) error) ([]byte, error) {
+	var n uint64
+	if err := size(prog, &n); err != nil || n == 0 {
+		return nil, err
+	}
+	data := make([]byte, n)
+	return data, read(prog, &data[0])
+}
