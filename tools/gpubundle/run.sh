@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Runs the GPU tests and benchmarks that gpubundle put beside this script.
+#
+#   run.sh [test] [sanitize] [bench]      all three by default
+#
+# sanitize needs compute-sanitizer, and bench needs nvcc for its baselines.
+set -uo pipefail
+cd "$(dirname "$0")" || exit
+[ -d recordings ] && export GPUDSP_RECORDINGS=$PWD/recordings
+failed=()
+
+step() {
+  echo "== $*"
+  "$@" || failed+=("$*")
+}
+
+[ $# -gt 0 ] || set -- test sanitize bench
+for mode; do
+  case $mode in
+  test)
+    for binary in *.test; do step "./$binary"; done
+    ;;
+  sanitize)
+    # Some tests make a driver call fail on purpose, so those are not reported.
+    for binary in *.test; do
+      step compute-sanitizer --tool memcheck --track-stream-ordered-races all --report-api-errors no \
+        --require-cuda-init no --error-exitcode 1 "./$binary" -test.short
+    done
+    ;;
+  bench)
+    nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
+    for source in bench/*.cu; do
+      step nvcc -O3 -arch=native "$source" -lcufft -lcuda -o "${source%.cu}"
+      step "${source%.cu}"
+    done
+    for binary in *.test; do step "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
+    ;;
+  *)
+    echo "usage: run.sh [test] [sanitize] [bench]" >&2
+    exit 2
+    ;;
+  esac
+done
+[ ${#failed[@]} -eq 0 ] || { printf 'FAILED: %s\n' "${failed[@]}"; exit 1; }
+echo "all passed"
