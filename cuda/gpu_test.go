@@ -4,7 +4,6 @@ package cuda_test
 
 import (
 	"bytes"
-	"errors"
 	"os/exec"
 	"path/filepath"
 	"testing"
@@ -43,17 +42,6 @@ func TestLoadFatbin(t *testing.T) {
 			e.Fatalf("%v\n%s", err, output)
 		}
 		storesThrough(e, Must(cuda.LoadFile(e.Device, path)))
-	})
-}
-
-func TestOverlappingCopyInAGraph(t *testing.T) {
-	CUDA(t, func(e Env) {
-		v := upload[int32](e, 1, 2, 3, 4)
-		g := Keep(e, Must(cuda.Capture(e.Device, func(s *gpudsp.Stream) error {
-			return gpudsp.Copy(s, Must(v.Slice(1, 4)), Must(v.View().Slice(0, 3)))
-		})))
-		Check(e, errors.Join(g.Replay(e.Stream), g.Replay(e.Stream)))
-		holds(e, v, 1, 1, 1, 2)
 	})
 }
 

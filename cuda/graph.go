@@ -47,33 +47,20 @@ func Capture(d *gpudsp.Device, work func(s *gpudsp.Stream) error) (g *Graph, err
 }
 
 func capture(d *gpudsp.Device, gpu *backend.CUDA, work func(*gpudsp.Stream) error) (g *Graph, err error) {
-	cu := gpu.Driver
-	var graph driver.CUgraph
-	var endErr error
-	defer func() {
-		if graph != 0 {
-			err = backend.First(err, gpu.Check(cu.GraphDestroy(graph)))
-		}
-	}()
-	// In the relaxed mode the driver leaves all other calls alone, on every thread.
-	recording, err := (*core.Device)(d).Capture(
-		func(q backend.Queue) error {
-			return gpu.Check(cu.StreamBeginCapture(driver.CUstream(q.Handle()), driver.CU_STREAM_CAPTURE_MODE_RELAXED))
-		},
-		func(q backend.Queue) { endErr = gpu.Check(cu.StreamEndCapture(driver.CUstream(q.Handle()), &graph)) },
-		func(s *core.Stream) error { return work((*gpudsp.Stream)(s)) },
-	)
+	builder, err := gpu.NewGraphBuilder()
 	if err != nil {
 		return nil, err
 	}
-	if endErr != nil {
-		return nil, backend.First(endErr, recording.Release())
+	defer func() { err = backend.First(err, builder.Close()) }()
+	recording, err := (*core.Device)(d).Capture(builder, func(s *core.Stream) error { return work((*gpudsp.Stream)(s)) })
+	if err != nil {
+		return nil, err
 	}
-
 	var exec driver.CUgraphExec
-	res, err := newResource(d, "graph", func(*backend.CUDA) (core.Parts, error) {
-		release := func() error { return backend.First(gpu.Check(cu.GraphExecDestroy(exec)), recording.Release()) }
-		return core.Parts{Mem: core.Token, Release: release}, gpu.Check(cu.GraphInstantiateWithFlags(&exec, graph, 0))
+	res, err := newResource(d, "graph", func(*backend.CUDA) (_ core.Parts, err error) {
+		exec, err = builder.Instantiate()
+		release := func() error { return backend.First(gpu.Check(gpu.Driver.GraphExecDestroy(exec)), recording.Release()) }
+		return core.Parts{Mem: core.Token, Release: release}, err
 	})
 	if err != nil {
 		return nil, backend.First(err, recording.Release())

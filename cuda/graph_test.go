@@ -149,3 +149,14 @@ func TestCaptureLeavesOtherGoroutinesAlone(t *testing.T) {
 		holds(e, theirs, 4)
 	})
 }
+
+func TestEmptyAndOverlappingCopiesInAGraph(t *testing.T) {
+	CUDA(t, func(e Env) {
+		v := upload[int32](e, 1, 2, 3, 4)
+		g := Keep(e, Must(cuda.Capture(e.Device, func(s *gpudsp.Stream) error {
+			return errors.Join(gpudsp.Clear(s, Must(v.Slice(0, 0))), gpudsp.Copy(s, Must(v.Slice(1, 4)), Must(v.View().Slice(0, 3))))
+		})))
+		Check(e, errors.Join(g.Replay(e.Stream), g.Replay(e.Stream)))
+		holds(e, v, 1, 1, 1, 2)
+	})
+}

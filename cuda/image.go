@@ -11,7 +11,15 @@ import (
 
 const fatbinMagic = "\x50\xed\x55\xba"
 
-var ptxVersion = regexp.MustCompile(`(?m)^\s*\.version\s+([0-9]+\.[0-9]+)`)
+var versionDirective = regexp.MustCompile(`(?m)^\s*\.version\s+([0-9]+\.[0-9]+)`)
+
+// ptxVersion returns the version that PTX declares, or "".
+func ptxVersion(image []byte) string {
+	if match := versionDirective.FindSubmatch(image); match != nil {
+		return string(match[1])
+	}
+	return ""
+}
 
 // checkImage returns the image for the driver, which is given no length and would
 // read past the end of one that was cut short.
@@ -25,7 +33,7 @@ func checkImage(image []byte) ([]byte, error) {
 		whole = len(image) >= 16 && within(image, uint64(binary.LittleEndian.Uint16(image[6:])), binary.LittleEndian.Uint64(image[8:]))
 	default:
 		text := withoutBOM(string(bytes.TrimRight(image, "\x00")))
-		if checkText(text) != nil || !ptxVersion.MatchString(text) {
+		if checkText(text) != nil || ptxVersion([]byte(text)) == "" {
 			return nil, core.Invalidf("the %d bytes are not a cubin, a fatbin or PTX in UTF-8; for CUDA C use Compile", len(image))
 		}
 		return []byte(text), nil

@@ -49,9 +49,9 @@ func load(d *gpudsp.Device, image []byte, src *source) (*Module, error) {
 	m := &Module{source: src, kernels: map[string]*Kernel{}}
 	res, err := newResource(d, "module", func(gpu *backend.CUDA) (core.Parts, error) {
 		handle, err := gpu.LoadModule(image)
-		if version := ptxVersion.FindSubmatch(image); errors.Is(err, driver.CUDA_ERROR_UNSUPPORTED_PTX_VERSION) && version != nil {
+		if errors.Is(err, driver.CUDA_ERROR_UNSUPPORTED_PTX_VERSION) {
 			err = errors.WithMessagef(err, "PTX %s is too new for a driver for CUDA %s: update the driver, or load a cubin",
-				version[1], backend.VersionString(gpu.Info.DriverVersion))
+				ptxVersion(image), backend.VersionString(gpu.Info.DriverVersion))
 		}
 		m.gpu, m.handle = gpu, handle
 		unload := func() error { return gpu.Check(gpu.Driver.ModuleUnload(handle)) }

@@ -26,19 +26,20 @@ func BenchmarkForward(b *testing.B) {
 	}
 }
 
-// One stream fills a half of a buffer while another transforms the other half.
+// One stream fills a half of a buffer while another makes a spectrogram of the
+// other half.
 // The transform is repeated until it takes about as long as the upload, which is
 // where taking turns would cost the most: a ratio of 2.
 func BenchmarkDoubleBuffer(b *testing.B) {
 	d, upload := Open(b, Default)
 	work := Must(d.NewStream())
-	n, batch := 4096, Size(16, 2048)
+	n, batch, overlap := 4096, Size(16, 2048), 8
 	in := Noise[complex64](1, 2*n*batch)
 	size := len(in) / 2
 	pinned := Keep(b, Must(gpudsp.AllocPinned[complex64](d, len(in))))
 	Check(b, pinned.Write(0, len(in), func(x []complex64) error { copy(x, in); return nil }))
-	ring, dst := Keep(b, Must(gpudsp.Upload(upload, in))).MutView(), Keep(b, Must(gpudsp.Alloc[complex64](work, size))).MutView()
-	plan := Keep(b, Must(cufft.NewC2CBatch(work, n, batch)))
+	plan := Keep(b, Must(cufft.NewC2CBatchWithIdist(work, n, overlap*(batch-1)+1, n/overlap)))
+	ring, dst := Keep(b, Must(gpudsp.Upload(upload, in))).MutView(), Keep(b, Must(gpudsp.Alloc[complex64](work, plan.OutputLen()))).MutView()
 	half := func(v gpudsp.MutView[complex64], i int) gpudsp.MutView[complex64] { return part(v, i*size, (i+1)*size) }
 
 	for name, fill := range map[string]func(int) error{
@@ -63,7 +64,7 @@ func BenchmarkDoubleBuffer(b *testing.B) {
 			b.ReportMetric(float64(uploads), "upload-ns")
 			b.ReportMetric(float64(ffts), "fft-ns")
 			b.ReportMetric(float64(both)/float64(max(uploads, ffts)), "of-longer")
-			Matches(b, "last row", Must(gpudsp.Download(work, part(dst, size-n, size).View())), DFT(in[len(in)-n:], -1))
+			Matches(b, "last row", Must(gpudsp.Download(work, part(dst, dst.Len()-n, dst.Len()).View())), DFT(in[len(in)-n:], -1))
 		})
 	}
 }

@@ -3,7 +3,10 @@ package cufft_test
 import (
 	"errors"
 	"fmt"
+	"runtime"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
@@ -57,12 +60,12 @@ func TestHugePlanIsRefusedAtOnce(t *testing.T) {
 func TestIdleMemoryIsGivenUpForAPlan(t *testing.T) {
 	CUDA(t, func(e Env) {
 		const room, prime = 1 << 30, 4_000_037
-		Keep(e, Must(cufft.NewC2CBatch(e.Stream, 10007, 1))) // cuFFT loads its code
+		checkTone(e, 10007) // cuFFT loads its code
 		leaveFree(e, room)
 		Check(e, Must(gpudsp.Alloc[uint8](e.Stream, room-40<<20)).Close())
 		Check(e, e.Stream.Sync())
 		if m := Must(e.Device.Memory()); m.Idle < room/2 {
-			e.Skipf("the pool gave its memory back by itself: %+v", m)
+			e.Fatalf("the pool keeps too little: %+v", m)
 		}
 		Keep(e, Must(cufft.NewC2CBatch(e.Stream, prime, 1)))
 	})
@@ -86,16 +89,29 @@ func TestLargeBatchIsSplit(t *testing.T) {
 	})
 }
 
+// cuFFT compiles kernels for many of these lengths, so they are shared out.
 func TestManyPlansLeaveMemoryFlat(t *testing.T) {
 	CUDA(t, func(e Env) {
-		b := upload(e, Noise[complex64](1, 6000))
-		dst := alloc[complex64](e, 6000)
+		src, dst := upload(e, Noise[complex64](1, 6000)), alloc[complex64](e, 6000)
 		var free [2]int64
 		for pass := range free {
-			for n := 1000; n < Size(1010, 6000); n++ {
-				plan := Must(cufft.NewC2CBatch(e.Stream, n, 1))
-				Check(e, errors.Join(plan.Forward(part(dst, 0, n), part(b, 0, n).View()), plan.Close()))
+			start := time.Now()
+			var wg sync.WaitGroup
+			workers := runtime.GOMAXPROCS(0)
+			for worker := range workers {
+				wg.Go(func() {
+					for n := 1000 + worker; n < Size(1010, 6000); n += workers {
+						plan, err := cufft.NewC2CBatch(e.Stream, n, 1)
+						if err := errors.Join(err, plan.Forward(part(dst, 0, n), part(src, 0, n).View()), plan.Close()); err != nil {
+							e.Errorf("n = %d: %v", n, err)
+						}
+						if n%500 == 0 {
+							e.Log(n, time.Since(start))
+						}
+					}
+				})
 			}
+			wg.Wait()
 			free[pass] = Must(e.Device.Memory()).Free
 		}
 		if lost := free[0] - free[1]; lost > 16<<20 {

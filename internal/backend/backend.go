@@ -83,7 +83,7 @@ type Queue interface {
 	Alloc(size int, zero bool) (Mem, error)
 	Free(Mem) error
 	Zero(Mem) error
-	// Copy copies between ranges of one size, which may overlap.
+	// Copy copies between ranges of one size that do not overlap.
 	Copy(dst, src Mem) error
 	// Upload and Download return when the copy is done.
 	Upload(dst Mem, src []byte) error

@@ -26,6 +26,9 @@ type CUDA struct {
 	ctx    driver.CUcontext
 	pool   driver.CUmemoryPool
 	fft    func() (driver.FFT, error)
+
+	poolMu          sync.Mutex
+	used, threshold int64
 }
 
 // AsCUDA returns d as a GPU, or errors.ErrUnsupported. It is the one place
@@ -66,8 +69,22 @@ func (c *CUDA) createPool() error {
 		return c.Check(err)
 	}
 	c.pool = pool
-	keep := []int64{c.Info.TotalMemory / idleShare}
-	return c.Check(c.Driver.MemPoolSetAttribute(pool, driver.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, pointer(Bytes(keep))))
+	return c.account(0)
+}
+
+// account notes a change in the bytes that the pool has handed out. The pool's
+// threshold for giving memory back counts those too, so it follows them, in steps.
+func (c *CUDA) account(change int) error {
+	c.poolMu.Lock()
+	defer c.poolMu.Unlock()
+	c.used += int64(change)
+	step := c.Info.TotalMemory / idleShare / 2
+	threshold := [1]int64{(c.used/step + 2) * step}
+	if threshold[0] == c.threshold {
+		return nil
+	}
+	c.threshold = threshold[0]
+	return c.Check(c.Driver.MemPoolSetAttribute(c.pool, driver.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, pointer(Bytes(threshold[:]))))
 }
 
 // Close implements [Device].

@@ -59,7 +59,7 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 			f.full = f.keep(p)
 			break
 		}
-		if err := First(err, f.check(f.lib.Destroy(p.handle))); err != nil {
+		if err := First(err, f.destroy(p)); err != nil {
 			return nil, err
 		}
 		// An even count keeps each piece of a real array aligned.
@@ -113,6 +113,8 @@ func (f *cudaFFT) plan(rows int) (*vendorPlan, error) {
 	// The embeds are always given: without them cuFFT ignores the strides.
 	inEmbed, inStride, inDist := advanced(f.spec.In)
 	outEmbed, outStride, outDist := advanced(f.spec.Out)
+	f.dev.capturing.RLock()
+	defer f.dev.capturing.RUnlock()
 	p := &vendorPlan{rows: rows}
 	if err := f.lib.Create(&p.handle); err != nil {
 		return nil, f.check(err)
@@ -267,10 +269,13 @@ func (f *cudaFFT) run(plan driver.CufftHandle, in, out driver.CUdeviceptr, sign 
 	}
 }
 
-func (f *cudaFFT) Close() error {
-	var err error
-	for _, p := range f.plans {
+func (f *cudaFFT) destroy(plans ...*vendorPlan) (err error) {
+	f.dev.capturing.RLock()
+	defer f.dev.capturing.RUnlock()
+	for _, p := range plans {
 		err = First(err, f.lib.Destroy(p.handle))
 	}
 	return f.check(err)
 }
+
+func (f *cudaFFT) Close() error { return f.destroy(f.plans...) }

@@ -26,6 +26,10 @@ type Platform struct {
 	version int
 	count   int
 	fault   atomic.Pointer[error] // a fault kills CUDA for the whole process
+
+	// capturing is held while a stream captures, and read-held while cuFFT may
+	// wait for the context. See GraphBuilder.
+	capturing sync.RWMutex
 }
 
 // platforms holds the one Platform of each driver that has been loaded.

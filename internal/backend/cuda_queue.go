@@ -8,9 +8,6 @@ import (
 	"github.com/gpudsp/gpudsp/driver"
 )
 
-// bounceSize bounds the memory that an overlapping copy borrows.
-const bounceSize = 16 << 20
-
 type cudaQueue struct {
 	dev    *CUDA
 	handle driver.CUstream
@@ -44,16 +41,18 @@ func (q *cudaQueue) Alloc(size int, zero bool) (Mem, error) {
 		return Mem{}, err
 	}
 	m := Mem{Addr: uint64(addr), Size: size}
-	if zero {
-		if err := q.Zero(m); err != nil {
-			return Mem{}, First(err, q.Free(m))
-		}
+	err := c.account(size)
+	if err == nil && zero {
+		err = q.Zero(m)
+	}
+	if err != nil {
+		return Mem{}, First(err, q.Free(m))
 	}
 	return m, nil
 }
 
 func (q *cudaQueue) Free(m Mem) error {
-	return q.dev.Check(q.dev.Driver.MemFreeAsync(devicePointer(m), q.handle))
+	return First(q.dev.Check(q.dev.Driver.MemFreeAsync(devicePointer(m), q.handle)), q.dev.account(-m.Size))
 }
 
 func (q *cudaQueue) Zero(m Mem) error {
@@ -61,38 +60,7 @@ func (q *cudaQueue) Zero(m Mem) error {
 }
 
 func (q *cudaQueue) Copy(dst, src Mem) error {
-	switch distance := max(dst.Addr, src.Addr) - min(dst.Addr, src.Addr); {
-	case distance == 0:
-		return nil
-	case distance < uint64(dst.Size):
-		return q.move(dst, src)
-	default:
-		return q.copyApart(dst, src)
-	}
-}
-
-func (q *cudaQueue) copyApart(dst, src Mem) error {
 	return q.dev.Check(q.dev.Driver.MemcpyAsync(devicePointer(dst), devicePointer(src), uint64(src.Size), q.handle))
-}
-
-// move copies between ranges that overlap, which CUDA leaves undefined. It
-// goes piece by piece through a buffer, from the end that is read first.
-func (q *cudaQueue) move(dst, src Mem) error {
-	bounce, err := q.Alloc(min(src.Size, bounceSize), false)
-	if err != nil {
-		return err
-	}
-	for done := 0; done < src.Size && err == nil; done += bounce.Size {
-		n := min(bounce.Size, src.Size-done)
-		lo := done
-		if dst.Addr > src.Addr {
-			lo = src.Size - done - n
-		}
-		if err = q.copyApart(bounce, src.Slice(lo, lo+n)); err == nil {
-			err = q.copyApart(dst.From(lo), bounce.Slice(0, n))
-		}
-	}
-	return First(err, q.Free(bounce))
 }
 
 // copyOnHost copies to or from pinned memory, which needs no help from the GPU.

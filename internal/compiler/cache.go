@@ -67,6 +67,9 @@ func (r Request) selfContained() bool {
 	for _, header := range r.Headers {
 		text += "\n" + header
 	}
+	if !strings.Contains(text, "include") {
+		return true
+	}
 	for _, match := range include.FindAllStringSubmatch(text, -1) {
 		if _, given := r.Headers[match[1]]; !given {
 			return false

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pkg/errors"
 
@@ -21,9 +22,16 @@ type Compiler struct {
 	archs   []int32
 }
 
+// loaded spares Load its search, which takes longer than a cached compilation.
+var loaded sync.Map
+
 // Load loads an NVRTC that suits a driver of the given version, from the given
 // folders or else from the usual places.
 func Load(dirs []string, driverVersion int) (*Compiler, error) {
+	key := fmt.Sprintf("%q %d", dirs, driverVersion)
+	if c, ok := loaded.Load(key); ok {
+		return c.(*Compiler), nil
+	}
 	lib, err := driver.LoadNVRTC(dirs, driverVersion)
 	if err != nil {
 		return nil, backend.LibraryHint(err)
@@ -36,7 +44,9 @@ func Load(dirs []string, driverVersion int) (*Compiler, error) {
 	if err := lib.GetSupportedArchs(&archs[0]); err != nil {
 		return nil, err
 	}
-	return &Compiler{lib: lib, Version: int(1000*major + 10*minor), archs: archs[:count]}, nil
+	c := &Compiler{lib: lib, Version: int(1000*major + 10*minor), archs: archs[:count]}
+	loaded.Store(key, c)
+	return c, nil
 }
 
 // Path returns the library's file.

@@ -17,18 +17,20 @@ func (s *Stream) Alloc(size int, zero bool) (*Resource, error) {
 
 // Scratch makes a buffer of size bytes with unspecified contents, for the use
 // of work on s. Unlike Alloc it may be called while s captures a graph.
-func (s *Stream) Scratch(size int) (r *Resource, err error) {
+func (s *Stream) Scratch(size int) (*Resource, error) {
 	if err := s.usable(); err != nil {
 		return nil, err
 	}
 	if s.q.recording == nil {
 		return s.Alloc(size, false)
 	}
-	err = s.Do(func(Lease) (err error) {
-		r, err = s.q.dev.service.alloc(s.device, size, false)
-		return err
-	})
-	return r, err
+	// While the stream is open, so is the device.
+	s.q.op.Lock()
+	defer s.q.op.Unlock()
+	if err := s.usable(); err != nil {
+		return nil, err
+	}
+	return s.q.dev.service.alloc(s.device, size, false)
 }
 
 func (q *queue) alloc(d *Device, size int, zero bool) (r *Resource, err error) {
@@ -100,57 +102,4 @@ func (q *queue) free(m backend.Mem) (freed bool, err error) {
 		return false, nil
 	}
 	return true, q.backend.Free(m)
-}
-
-// Transfer copies src, on the device of from, to dst on the device of to. The
-// copy is done when it returns.
-func Transfer(to *Stream, dst Use, from *Stream, src Use) error {
-	if err := backend.First(to.Live(), from.Live()); err != nil {
-		return err
-	}
-	if to.q.dev == from.q.dev {
-		if err := to.Copy(dst, src); err != nil {
-			return err
-		}
-		return to.Sync()
-	}
-	fetch := func(d, s Lease) error {
-		if dst.Size() == 0 {
-			return nil
-		}
-		return d.Queue().Fetch(d.Mem(0), s.Mem(0), s.Queue())
-	}
-	// Always the same device first, or two opposite transfers could deadlock.
-	if to.q.dev.serial < from.q.dev.serial {
-		return to.Do(func(d Lease) error { return from.Do(func(s Lease) error { return fetch(d, s) }, src) }, dst)
-	}
-	return from.Do(func(s Lease) error { return to.Do(func(d Lease) error { return fetch(d, s) }, dst) }, src)
-}
-
-// Copy queues a copy between two uses of one size, which may overlap.
-func (s *Stream) Copy(dst, src Use) error {
-	return s.Do(func(l Lease) error {
-		if dst.Size() == 0 {
-			return nil
-		}
-		if !dst.Overlaps(src) {
-			return l.Queue().Copy(l.Mem(0), l.Mem(1))
-		}
-		// Only an overlapping copy allocates, and it does so before it writes.
-		return l.q.dev.withRoom(func() error { return l.Queue().Copy(l.Mem(0), l.Mem(1)) })
-	}, dst, src)
-}
-
-// HostCopy runs a copy that leaves the queue idle, between u and Go memory.
-func (s *Stream) HostCopy(u Use, copy func(backend.Queue, backend.Mem) error) error {
-	return s.DoLive(func(l Lease) error {
-		if u.Size() == 0 {
-			return nil
-		}
-		if err := copy(l.Queue(), l.Mem(0)); err != nil {
-			return err
-		}
-		raise(&l.q.completed, l.q.seq)
-		return nil
-	}, u)
 }

@@ -12,7 +12,7 @@ import (
 
 // A Recording lists what captured work uses, and holds it until Release.
 type Recording struct {
-	end      func() // ends the backend's capture; nil until that has begun
+	builder  *backend.GraphBuilder
 	released atomic.Bool
 	// Guarded by the device's lock while the capture lasts.
 	uses map[*resource][]extent
@@ -30,11 +30,16 @@ func (rec *Recording) add(c claim) {
 	}
 }
 
-// stop is called once, when the recording's queue takes no more work.
-func (rec *Recording) stop() {
-	if rec.end != nil {
-		rec.end()
+// record adds an operation's work to the graph, unless it fails.
+func (rec *Recording) record(fn func(Lease) error, l Lease) (err error) {
+	if err := rec.builder.Begin(l.Queue()); err != nil {
+		return err
 	}
+	keep := false
+	defer func() { err = backend.First(err, rec.builder.End(l.Queue(), keep)) }()
+	err = fn(l)
+	keep = err == nil
+	return err
 }
 
 // Uses returns what a replay touches. They stay valid until Release, even when
@@ -59,11 +64,9 @@ func (rec *Recording) Release() (err error) {
 	return err
 }
 
-// Capture calls work with a private stream that records its operations. begin
-// starts the backend's capture on that stream's queue. If it succeeds, end is
-// called exactly once before Capture returns or panics, from any goroutine.
-func (d *Device) Capture(begin func(backend.Queue) error, end func(backend.Queue), work func(*Stream) error) (_ *Recording, err error) {
-	rec := &Recording{uses: map[*resource][]extent{}}
+// Capture calls work with a private stream, whose operations go to builder.
+func (d *Device) Capture(builder *backend.GraphBuilder, work func(*Stream) error) (_ *Recording, err error) {
+	rec := &Recording{builder: builder, uses: map[*resource][]extent{}}
 	s, err := d.newStream(0, rec)
 	if err != nil {
 		return nil, err
@@ -84,17 +87,6 @@ func (d *Device) Capture(begin func(backend.Queue) error, end func(backend.Queue
 	dev.setCapturing(true)
 	defer dev.setCapturing(false)
 
-	err = s.Do(func(l Lease) error {
-		q := l.Queue()
-		if err := begin(q); err != nil {
-			return err
-		}
-		rec.end = func() { end(q) }
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
 	// A stream that was closed meanwhile has lost the rest of the work.
 	if err := backend.First(work(s), s.usable()); err != nil {
 		return nil, err

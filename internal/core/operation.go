@@ -81,6 +81,9 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 			err = backend.First(err, r.destroy())
 		}
 	}()
+	if q.recording != nil {
+		return q.recording.record(fn, Lease{q, q.mems})
+	}
 	for _, p := range q.needs {
 		p.q.expectWaiters()
 		if err := q.await(p); err != nil {

@@ -47,7 +47,7 @@ func (q *queue) expectWaiters() { q.markUntil.Store(q.issued.Load() + markedRun)
 // markIfExpected follows the current operation with an event, if another stream
 // is likely to want one. A program with one stream records none.
 func (q *queue) markIfExpected() error {
-	if q.seq > q.markUntil.Load() || q.dev.streams.Load() < 2 || q.recording != nil {
+	if q.seq > q.markUntil.Load() || q.dev.streams.Load() < 2 {
 		return nil
 	}
 	q.marksMu.Lock()

@@ -214,9 +214,7 @@ func (q *queue) close() (err error) {
 		q.closed.Store(true)
 		q.awaited = nil
 		q.op.Unlock()
-		if q.recording != nil {
-			q.recording.stop()
-		} else {
+		if q.recording == nil {
 			err = q.sync()
 		}
 

@@ -21,10 +21,15 @@ type counter struct {
 	y, ones cu.DevicePtr
 }
 
-const (
-	counterLen    = 1 << 24
-	counterRounds = 400
-)
+const counterLen = 1 << 24
+
+// counterRounds is small under -short, which is how the sanitizer runs.
+func counterRounds() int {
+	if testing.Short() {
+		return 2
+	}
+	return 400
+}
 
 func newCounter(t *testing.T) counter {
 	t.Helper()
@@ -35,7 +40,7 @@ func newCounter(t *testing.T) counter {
 }
 
 func (c counter) count(stream cu.Stream, y cu.DevicePtr) error {
-	for range counterRounds {
+	for range counterRounds() {
 		if err := c.kernel.launch(stream, y, c.ones, 1, counterLen); err != nil {
 			return err
 		}
@@ -64,8 +69,8 @@ func (c counter) wantDone(buf *gpudsp.DeviceSlice[float32]) {
 	c.Helper()
 	got, err := gpudsp.Download(c.stream, must(buf.View().Slice(0, 1)))
 	c.check(err)
-	if got[0] != counterRounds {
-		c.Errorf("gpudsp read %v, want %d", got[0], counterRounds)
+	if got[0] != float32(counterRounds()) {
+		c.Errorf("gpudsp read %v, want %d", got[0], counterRounds())
 	}
 }
 
@@ -73,8 +78,8 @@ func (c counter) wantDone(buf *gpudsp.DeviceSlice[float32]) {
 func (c counter) wantDoneAt(y cu.DevicePtr) error {
 	got := make([]float32, 1)
 	err := toHost(got, y)
-	if got[0] != counterRounds {
-		c.Errorf("gorgonia read %v, want %d", got[0], counterRounds)
+	if got[0] != float32(counterRounds()) {
+		c.Errorf("gorgonia read %v, want %d", got[0], counterRounds())
 	}
 	return err
 }

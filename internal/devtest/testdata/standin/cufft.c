@@ -88,6 +88,7 @@ int cufftMakePlanMany64(int handle, int rank, long long* n, long long* inembed, 
                         long long* onembed, long long ostride, long long odist, int type, long long batch, size_t* work) {
   ENTER_PLAN(handle);
   if (plan->auto_allocate || !inembed || !onembed) violation("a plan with no layout, or with its own work area");
+  if (any_capture()) violation("planning, which waits for the context, during a capture");
   if (type != C2C && type != Z2Z) return INVALID_TYPE;
   plan->element = type == C2C ? 8 : 16;
   plan->n[0] = batch, plan->n[1] = plan->n[2] = 1;

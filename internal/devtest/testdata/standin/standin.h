@@ -112,6 +112,7 @@ void retire(void* object);
 void enqueue(Stream* stream, Op op);
 void drain(Stream* stream, uint64_t count);
 void drain_all(void);
+int any_capture(void);
 
 // Finds the memory at an address, or reports a violation and returns 0.
 int locate(Access* access, const void* address, size_t size, int write, const char* caller);

@@ -7,9 +7,10 @@ typedef struct {
   uint64_t count;
 } Event;
 
-typedef struct {
+typedef struct Graph {
   Object object;
   Op* ops;
+  struct Graph* last_child;
 } Graph;
 
 static Stream* streams;  // those that may have work left
@@ -177,6 +178,31 @@ int cuStreamEndCapture(Stream* stream, Graph** graph) {
   stream->head = NULL;
   stream->capturing = 0;
   return status;
+}
+
+int any_capture(void) {
+  for (Stream* s = streams; s; s = s->next)
+    if (s->capturing) return 1;
+  return 0;
+}
+
+int cuGraphCreate(Graph** graph, unsigned flags) {
+  ENTER(NEEDS_CONTEXT);
+  *graph = create(GRAPH, sizeof(Graph));
+  return OK;
+}
+
+// A graph is one chain, so each child must follow the one before it.
+int cuGraphAddChildGraphNode(Graph** node, Graph* graph, Graph** after, size_t count, Graph* child) {
+  ENTER(NEEDS_CONTEXT);
+  VALID(graph, GRAPH);
+  VALID(child, GRAPH);
+  if ((count ? *after : NULL) != graph->last_child) violation("a graph's operations out of order");
+  Op** end = &graph->ops;
+  while (*end) end = &(*end)->next;
+  *end = child->ops;
+  *node = graph->last_child = child;
+  return OK;
 }
 
 int cuGraphInstantiateWithFlags(Graph** exec, Graph* graph, unsigned long long flags) {
