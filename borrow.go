@@ -3,6 +3,7 @@ package gpudsp
 import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Use is a view without its element type, for [Stream.Borrow]. It remembers
@@ -45,7 +46,7 @@ func (s *Stream) Borrow(fn func(Lease) error, uses ...Use) error {
 		fnErr = fn(Lease(l))
 		return nil
 	}, inner...)
-	return backend.First(fnErr, failed("borrow", err))
+	return errs.First(fnErr, failed("borrow", err))
 }
 
 // Stream returns the CUstream, which is also a cudaStream_t. It is 0 on the CPU

@@ -3,6 +3,7 @@ package gpudsp
 import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Upload returns a new slice that holds a copy of src. It waits for the stream,
@@ -13,7 +14,7 @@ func Upload[T Element](s *Stream, src []T) (*DeviceSlice[T], error) {
 		return nil, failed("upload", err)
 	}
 	if err := toDevice(s, b.MutView(), src); err != nil {
-		return nil, failed("upload", backend.First(err, b.Close()))
+		return nil, failed("upload", errs.First(err, b.Close()))
 	}
 	return b, nil
 }

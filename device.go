@@ -32,6 +32,7 @@ type DeviceInfo struct {
 	Processors        int    // a GPU's multiprocessors, or the CPU cores in use
 	ComputeCapability int    // 90 for 9.0; 0 for the CPU
 	DriverVersion     int    // the newest CUDA that the driver supports, 12040 for 12.4; 0 for the CPU
+	SharedMemory      int    // the most bytes that one block of a kernel can have; 0 for the CPU
 }
 
 // Devices lists the CPU and then each GPU, without opening them. Having no GPU

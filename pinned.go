@@ -3,6 +3,7 @@ package gpudsp
 import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A PinnedSlice owns an array in host memory that a device can reach by itself.
@@ -70,7 +71,7 @@ func onHost[T Element](operation string, u core.Use, lo, hi int, fn func([]T) er
 	}
 	var fnErr error
 	err = u.OnHost(func(b []byte) { fnErr = fn(backend.Elements[T](b)) })
-	return backend.First(fnErr, failed(operation, err))
+	return errs.First(fnErr, failed(operation, err))
 }
 
 // Close waits for the queued work that uses the slice, and unpins it.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Element is what device memory can hold: fixed-size integers, floats, complex
@@ -26,9 +27,9 @@ func byteSize[T Element](n int) (int, error) {
 	size := backend.SizeOf[T]()
 	switch {
 	case n < 0:
-		return 0, backend.Errorf(ErrLength, "length %d is negative", n)
+		return 0, errs.Errorf(ErrLength, "length %d is negative", n)
 	case n > math.MaxInt/size:
-		return 0, backend.Errorf(ErrOutOfMemory, "out of memory: %d elements of %d bytes are more than any device has", n, size)
+		return 0, errs.Errorf(ErrOutOfMemory, "out of memory: %d elements of %d bytes are more than any device has", n, size)
 	}
 	return n * size, nil
 }

@@ -3,6 +3,7 @@ package gpudsp
 import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A View is a range of a slice that work may read. It is a small value, and
@@ -50,7 +51,7 @@ func slice(u core.Use, lo, hi int) (core.Use, error) {
 		return core.Use{}, err
 	}
 	if n := u.Size() / u.Elem(); lo < 0 || hi < lo || hi > n {
-		return core.Use{}, backend.Errorf(ErrLength, "bounds [%d:%d] are out of range for length %d", lo, hi, n)
+		return core.Use{}, errs.Errorf(ErrLength, "bounds [%d:%d] are out of range for length %d", lo, hi, n)
 	}
 	return u.Slice(lo*u.Elem(), hi*u.Elem()), nil
 }
@@ -74,7 +75,7 @@ func reinterpret(u core.Use, elem int) (core.Use, error) {
 		return core.Use{}, err
 	}
 	if u.Size()%elem != 0 {
-		return core.Use{}, backend.Errorf(ErrLength, "%d bytes are not a whole number of %d-byte elements", u.Size(), elem)
+		return core.Use{}, errs.Errorf(ErrLength, "%d bytes are not a whole number of %d-byte elements", u.Size(), elem)
 	}
 	if !u.Aligned(elem) {
 		return core.Use{}, core.Invalidf("the view is not aligned for %d-byte elements", elem)

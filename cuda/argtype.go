@@ -16,6 +16,7 @@ const maxParamBytes = 32764
 // An argType says how values of a Go type are passed to a kernel.
 type argType struct {
 	goType      reflect.Type
+	goSize      int
 	kind        compiler.Kind
 	size, align int     // in C
 	pieces      []piece // where its bytes go; none for a view
@@ -40,7 +41,8 @@ func argTypeOf(t reflect.Type) *argType {
 	return a
 }
 
-func alignUp(n, align int) int { return (n + align - 1) / align * align }
+// alignUp rounds n up to a multiple of align, a power of two.
+func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
 
 // viewElem returns the element type of a View or a MutView, or nil.
 func viewElem(t reflect.Type) reflect.Type {
@@ -55,7 +57,7 @@ func newArgType(t reflect.Type) *argType {
 	if elem := viewElem(t); elem != nil {
 		return &argType{goType: t, kind: compiler.Pointer, size: 8, align: 8, elem: elem}
 	}
-	a := &argType{goType: t, kind: compiler.Aggregate, align: 1}
+	a := &argType{goType: t, goSize: int(t.Size()), kind: compiler.Aggregate, align: 1}
 	if t.Size() == 0 || t.Size() > maxParamBytes {
 		a.refusal = fmt.Sprintf("an argument must have 1 to %d bytes", maxParamBytes)
 		return a

@@ -16,7 +16,10 @@ func boxedAddress(boxed *any) unsafe.Pointer { return (*[2]unsafe.Pointer)(unsaf
 func boxedBytes(boxed *any, size int) []byte { return unsafe.Slice((*byte)(boxedAddress(boxed)), size) }
 
 // boxedUse reads a View or a MutView, whose only field of any size is a Use.
-func boxedUse(boxed *any) core.Use { return *(*core.Use)(boxedAddress(boxed)) }
+func boxedUse(boxed *any) *core.Use { return (*core.Use)(boxedAddress(boxed)) }
+
+// boxedType returns a number that differs between any two types.
+func boxedType(boxed *any) uintptr { return *(*uintptr)(unsafe.Pointer(boxed)) }
 
 // valueBytes returns the memory of v, an addressable value with no pointers.
 func valueBytes(v reflect.Value) []byte {

@@ -10,6 +10,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/compiler"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A CompileError is source that did not compile.
@@ -83,7 +84,7 @@ func newRequest(source string, opts []CompileOption) (compiler.Request, error) {
 	for name, header := range c.Headers {
 		texts = append(texts, name, header)
 	}
-	return c.Request, backend.First(c.err, checkText(texts...))
+	return c.Request, errs.First(c.err, checkText(texts...))
 }
 
 // checkText refuses what C would take for the end of a string.
@@ -145,7 +146,7 @@ func compile(d *gpudsp.Device, text string, opts []CompileOption) (*Module, erro
 	var program *compiler.Program
 	src := &source{symbols: map[string]compiler.Symbol{}}
 	err = withGPU(d, func(gpu *backend.CUDA) (err error) {
-		if src.compiler, err = compiler.Load(backend.LibraryFolders(), gpu.Info.DriverVersion); err != nil {
+		if src.compiler, err = gpu.LoadCompiler(); err != nil {
 			return err
 		}
 		r.Arch = gpu.Info.ComputeCapability

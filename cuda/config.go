@@ -2,8 +2,8 @@ package cuda
 
 import (
 	"github.com/gpudsp/gpudsp/driver"
-	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Dim is the shape of a grid or a block. 0 means 1 in Y and Z.
@@ -26,7 +26,7 @@ func Cover(n int) Config {
 
 type geometry struct{ grid, block [3]uint32 }
 
-func (g geometry) threads() int { return int(g.block[0]) * int(g.block[1]) * int(g.block[2]) }
+func (g *geometry) threads() int { return int(g.block[0]) * int(g.block[1]) * int(g.block[2]) }
 
 type limits struct {
 	grid, block           [3]int
@@ -34,45 +34,52 @@ type limits struct {
 	shared, defaultShared int
 }
 
-func (d Dim) check(name string, most *[3]int) (sizes [3]uint32, err error) {
-	for i, n := range [3]int{d.X, d.Y, d.Z} {
-		if n == 0 && i > 0 {
-			n = 1
-		}
-		if n < 1 || n > most[i] {
-			return sizes, core.Invalidf("%s.%c is %d, and must be 1 to %d", name, "XYZ"[i], n, most[i])
-		}
-		sizes[i] = uint32(n)
+func (d *Dim) check(name string, most *[3]int, sizes *[3]uint32) error {
+	x, y, z := d.X, d.Y, d.Z
+	if y == 0 {
+		y = 1
 	}
-	return sizes, nil
+	if z == 0 {
+		z = 1
+	}
+	if uint(x-1) < uint(most[0]) && uint(y-1) < uint(most[1]) && uint(z-1) < uint(most[2]) {
+		sizes[0], sizes[1], sizes[2] = uint32(x), uint32(y), uint32(z)
+		return nil
+	}
+	axis, all := 0, [3]int{x, y, z}
+	for all[axis] >= 1 && all[axis] <= most[axis] {
+		axis++
+	}
+	return core.Invalidf("%s.%c is %d, and must be 1 to %d", name, "XYZ"[axis], all[axis], most[axis])
 }
 
-func (l *limits) check(c Config) (g geometry, err error) {
-	if g.grid, err = c.Grid.check("Grid", &l.grid); err != nil {
-		return g, err
+// check fills g from c, if that is within the limits.
+func (l *limits) check(c *Config, g *geometry) error {
+	if err := c.Grid.check("Grid", &l.grid, &g.grid); err != nil {
+		return err
 	}
-	if g.block, err = c.Block.check("Block", &l.block); err != nil {
-		return g, err
+	if err := c.Block.check("Block", &l.block, &g.block); err != nil {
+		return err
 	}
 	if g.threads() > l.threads {
-		return g, core.Invalidf("the block has %d threads, and this kernel allows %d", g.threads(), l.threads)
+		return core.Invalidf("the block has %d threads, and this kernel allows %d", g.threads(), l.threads)
 	}
 	if c.SharedBytes < 0 || c.SharedBytes > l.shared {
-		return g, core.Invalidf("SharedBytes is %d, and must be 0 to %d", c.SharedBytes, l.shared)
+		return core.Invalidf("SharedBytes is %d, and must be 0 to %d", c.SharedBytes, l.shared)
 	}
-	return g, nil
+	return nil
 }
 
 func (k *Kernel) readLimits() (err error) {
 	gpu := k.module.gpu
 	ofDevice := func(a driver.CUdevice_attribute) int {
 		value, e := gpu.Attribute(a)
-		err = backend.First(err, e)
+		err = errs.First(err, e)
 		return value
 	}
 	ofKernel := func(a driver.CUfunction_attribute) int {
 		var value int32
-		err = backend.First(err, gpu.Driver.FuncGetAttribute(&value, a, k.handle))
+		err = errs.First(err, gpu.Driver.FuncGetAttribute(&value, a, k.handle))
 		return int(value)
 	}
 	l := &k.limits
@@ -82,7 +89,7 @@ func (k *Kernel) readLimits() (err error) {
 	}
 	l.threads = ofKernel(driver.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
 	l.defaultShared = ofKernel(driver.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
-	l.shared = ofDevice(driver.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN) - ofKernel(driver.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
+	l.shared = gpu.Info.SharedMemory - ofKernel(driver.CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES)
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // ErrCapture means a call that a graph cannot hold was made inside [Capture].
@@ -41,7 +42,7 @@ func Capture(d *gpudsp.Device, work func(s *gpudsp.Stream) error) (g *Graph, err
 		return err
 	})
 	if err != nil {
-		return nil, failed("capture", backend.First(err, g.Close()))
+		return nil, failed("capture", errs.First(err, g.Close()))
 	}
 	return g, nil
 }
@@ -51,7 +52,7 @@ func capture(d *gpudsp.Device, gpu *backend.CUDA, work func(*gpudsp.Stream) erro
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = backend.First(err, builder.Close()) }()
+	defer func() { err = errs.First(err, builder.Close()) }()
 	recording, err := (*core.Device)(d).Capture(builder, func(s *core.Stream) error { return work((*gpudsp.Stream)(s)) })
 	if err != nil {
 		return nil, err
@@ -59,11 +60,11 @@ func capture(d *gpudsp.Device, gpu *backend.CUDA, work func(*gpudsp.Stream) erro
 	var exec driver.CUgraphExec
 	res, err := newResource(d, "graph", func(*backend.CUDA) (_ core.Parts, err error) {
 		exec, err = builder.Instantiate()
-		release := func() error { return backend.First(gpu.Check(gpu.Driver.GraphExecDestroy(exec)), recording.Release()) }
+		release := func() error { return errs.First(gpu.Check(gpu.Driver.GraphExecDestroy(exec)), recording.Release()) }
 		return core.Parts{Mem: core.Token, Release: release}, err
 	})
 	if err != nil {
-		return nil, backend.First(err, recording.Release())
+		return nil, errs.First(err, recording.Release())
 	}
 	return &Graph{res, gpu, exec, append([]core.Use{res.Use(core.Write, 1)}, recording.Uses()...)}, nil
 }

@@ -8,9 +8,9 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
-	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/compiler"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Checks says how much of a launch's arguments is checked.
@@ -37,6 +37,7 @@ func (c Checks) String() string {
 // A Kernel is a __global__ function. It is valid until its module is closed.
 type Kernel struct {
 	module    *Module
+	use       core.Use // of the module
 	name      string
 	handle    driver.CUfunction
 	checks    Checks
@@ -52,7 +53,7 @@ type param struct {
 }
 
 func newKernel(m *Module, name string) (*Kernel, error) {
-	k := &Kernel{module: m, name: name}
+	k := &Kernel{module: m, use: m.res.Use(core.Shared, 1), name: name}
 	symbol := compiler.Symbol{Lowered: name}
 	var err error
 	if m.source != nil {
@@ -71,7 +72,7 @@ func newKernel(m *Module, name string) (*Kernel, error) {
 	} else {
 		err = k.askParams()
 	}
-	return k, m.gpu.Check(backend.First(err, k.readLimits()))
+	return k, m.gpu.Check(errs.First(err, k.readLimits()))
 }
 
 // place asks the driver where a parameter lies.
@@ -185,8 +186,8 @@ func (k *Kernel) query(c Config, ask func(driver.CUDA, geometry) error) error {
 		return err
 	}
 	return k.module.res.Hold(func() error {
-		g, err := k.limits.check(c)
-		if err != nil {
+		var g geometry
+		if err := k.limits.check(&c, &g); err != nil {
 			return err
 		}
 		if err := k.optIn(c.SharedBytes); err != nil {

@@ -38,9 +38,9 @@ func (k *Kernel) launch(s *core.Stream, c Config, p *Params) error {
 	if p == nil {
 		return core.Unset("Params")
 	}
-	uses := append(append(make([]core.Use, 0, 12), k.module.res.Use(core.Shared, 1)), p.uses...)
-	g, err := k.limits.check(c)
-	if err != nil {
+	uses := append(append(make([]core.Use, 0, 8), k.use), p.uses...)
+	var g geometry
+	if err := k.limits.check(&c, &g); err != nil {
 		return s.Refuse(err, uses...)
 	}
 	inPlace, err := k.checkArgs(p)
@@ -76,19 +76,19 @@ func (k *Kernel) checkArgs(p *Params) (inPlace bool, err error) {
 	}
 	inPlace = true
 	uses := p.uses
-	for i, a := range p.args {
-		want := &k.params[i]
+	for i := range p.args {
+		a, want := &p.args[i], &k.params[i]
 		if a.refusal != "" || a.size != want.Size || want.Kind != compiler.Unknown && a.kind != want.Kind {
-			return false, mismatch(i, a, want.String(), a.refusal)
+			return false, mismatch(i, *a, want.String(), a.refusal)
 		}
 		if a.kind == compiler.Pointer {
 			use := &uses[0]
 			uses = uses[1:]
 			if want.Pointee != 0 && use.Elem() != want.Pointee {
-				return false, mismatch(i, a, want.String(), fmt.Sprintf("the view's elements have %d bytes", use.Elem()))
+				return false, mismatch(i, *a, want.String(), fmt.Sprintf("the view's elements have %d bytes", use.Elem()))
 			}
 			if want.Kind == compiler.Pointer && !want.Const && use.Mode() == core.Read {
-				return false, mismatch(i, a, want.String(), "pass a MutView, or make it a pointer to const")
+				return false, mismatch(i, *a, want.String(), "pass a MutView, or make it a pointer to const")
 			}
 		}
 		inPlace = inPlace && a.offset == want.offset

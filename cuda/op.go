@@ -12,6 +12,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/compiler"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Const is a slice that the Go function of an [Op] only reads. It stands for a
@@ -56,7 +57,7 @@ func NewOp(d *gpudsp.Device, source, kernel string, twin any, opts ...CompileOpt
 		})
 	}
 	if err != nil {
-		return nil, failed("new op "+kernel, backend.First(err, op.res.Close()))
+		return nil, failed("new op "+kernel, errs.First(err, op.res.Close()))
 	}
 	return op, nil
 }
@@ -127,7 +128,7 @@ func (op *Op) runInGo(d *gpudsp.Device, twin reflect.Value) (err error) {
 	}}
 	op.run = func(s *core.Stream, c Config, p *Params) error {
 		uses := append(append(make([]core.Use, 0, 12), op.res.Use(core.Shared, 1)), p.uses...)
-		if _, err := cpuLimits.check(c); err != nil {
+		if err := cpuLimits.check(&c, new(geometry)); err != nil {
 			return s.Refuse(err, uses...)
 		}
 		return s.Do(func(l core.Lease) error {

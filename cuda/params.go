@@ -22,6 +22,7 @@ type Params struct {
 
 type arg struct {
 	*argType
+	id     uintptr // of the type
 	offset int
 }
 
@@ -40,38 +41,42 @@ func (p *Params) Add(args ...any) {
 		return
 	}
 	for i := range args {
-		t := p.nextType(reflect.TypeOf(args[i]))
-		if t.refusal != "" {
-			p.args = append(p.args, arg{argType: t})
+		a := p.next(&args[i])
+		if a.refusal != "" {
 			continue
 		}
-		end := len(p.packed)
-		offset := alignUp(end, t.align)
-		p.packed = slices.Grow(p.packed, offset+t.size-end)[:offset+t.size]
-		clear(p.packed[end:])
-		p.args = append(p.args, arg{t, offset})
-		if t.kind == compiler.Pointer {
+		a.offset = alignUp(len(p.packed), a.align)
+		for len(p.packed) < a.offset {
+			p.packed = append(p.packed, 0)
+		}
+		if a.kind == compiler.Pointer {
 			use := boxedUse(&args[i])
-			p.uses = append(p.uses, use)
-			binary.LittleEndian.PutUint64(p.packed[offset:], use.Addr())
+			p.uses = append(p.uses, *use)
+			p.packed = binary.LittleEndian.AppendUint64(p.packed, use.Addr())
 			continue
 		}
-		value := boxedBytes(&args[i], int(t.goType.Size()))
-		for _, piece := range t.pieces {
-			copy(p.packed[offset+piece.to:], value[piece.from:][:piece.size])
+		value := boxedBytes(&args[i], a.goSize)
+		if len(a.pieces) == 1 && a.pieces[0] == (piece{0, 0, a.size}) {
+			p.packed = append(p.packed, value[:a.size]...)
+			continue
+		}
+		p.packed = append(p.packed, make([]byte, a.size)...)
+		for _, piece := range a.pieces {
+			copy(p.packed[a.offset+piece.to:], value[piece.from:][:piece.size])
 		}
 	}
 }
 
-// nextType is argTypeOf, and is quick when the same place had that type before
-// the last Reset.
-func (p *Params) nextType(t reflect.Type) *argType {
-	if n := len(p.args); n < cap(p.args) {
-		if before := p.args[:n+1][n].argType; before != nil && before.goType == t {
-			return before
-		}
+// next appends an entry for a value. It is quick when that place had the same
+// type before the last Reset.
+func (p *Params) next(value *any) *arg {
+	n := len(p.args)
+	p.args = slices.Grow(p.args, 1)[:n+1]
+	a := &p.args[n]
+	if id := boxedType(value); a.argType == nil || a.id != id {
+		a.argType, a.id = argTypeOf(reflect.TypeOf(*value)), id
 	}
-	return argTypeOf(t)
+	return a
 }
 
 func (p *Params) bytesOf(a arg) []byte { return p.packed[a.offset:][:a.size] }

@@ -6,6 +6,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Wrap returns n elements of GPU memory that another library allocated, starting
@@ -23,7 +24,7 @@ func Wrap[T gpudsp.Element](d *gpudsp.Device, ptr uintptr, n int, release func()
 	elem := backend.SizeOf[T]()
 	r, err := newResource(d, "buffer", func(gpu *backend.CUDA) (core.Parts, error) {
 		if n < 1 || n > math.MaxInt/elem {
-			return core.Parts{}, backend.Errorf(gpudsp.ErrLength, "length %d is out of range", n)
+			return core.Parts{}, errs.Errorf(gpudsp.ErrLength, "length %d is out of range", n)
 		}
 		if ptr%uintptr(elem) != 0 {
 			return core.Parts{}, core.Invalidf("address %#x is not aligned for %d-byte elements", ptr, elem)
@@ -36,9 +37,9 @@ func Wrap[T gpudsp.Element](d *gpudsp.Device, ptr uintptr, n int, release func()
 				return nil
 			}
 			if err := gpu.Enter(); err != nil {
-				return backend.First(err, release())
+				return errs.First(err, release())
 			}
-			return backend.First(release(), gpu.Leave())
+			return errs.First(release(), gpu.Leave())
 		}}, nil
 	})
 	if err != nil {
@@ -57,9 +58,9 @@ func checkForeign(gpu *backend.CUDA, addr uint64, n, elem int) error {
 	case a.Own:
 		return core.Invalidf("address %#x already belongs to a DeviceSlice", addr)
 	case !a.Reachable:
-		return backend.Errorf(gpudsp.ErrWrongDevice, "address %#x is not in the primary context of %s", addr, gpu.Info.Name)
+		return errs.Errorf(gpudsp.ErrWrongDevice, "address %#x is not in the primary context of %s", addr, gpu.Info.Name)
 	case uint64(n) > (a.End-addr)/uint64(elem):
-		return backend.Mark(gpudsp.ErrLength, &gpudsp.LengthError{Arg: "the allocation", Got: int(a.End-addr) / elem, Need: n})
+		return errs.Mark(gpudsp.ErrLength, &gpudsp.LengthError{Arg: "the allocation", Got: int(a.End-addr) / elem, Need: n})
 	}
 	return nil
 }

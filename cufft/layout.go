@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
@@ -33,7 +33,7 @@ type Strides struct {
 const maxLen = math.MaxInt / 16
 
 func badNumber(format string, args ...any) error {
-	return backend.Errorf(gpudsp.ErrLength, format, args...)
+	return errs.Errorf(gpudsp.ErrLength, format, args...)
 }
 
 func atLeast(least int, field string, value int) error {
@@ -68,7 +68,7 @@ func (s side) lenOf(rows int) int { return s.len - (s.array[0].N-rows)*s.array[0
 // place returns where a batch of arrays of this shape lies. name is the field
 // that s came from.
 func (s Strides) place(name string, shape []int, batch int) (side, error) {
-	if err := backend.First(atLeast(0, name+".Stride", s.Stride), atLeast(0, name+".Dist", s.Dist)); err != nil {
+	if err := errs.First(atLeast(0, name+".Stride", s.Stride), atLeast(0, name+".Dist", s.Dist)); err != nil {
 		return side{}, err
 	}
 	embed := s.Embed
@@ -107,7 +107,7 @@ func (s Strides) place(name string, shape []int, batch int) (side, error) {
 // writable returns ErrOverlap if two elements of the side share a place.
 func (s side) writable(name string) error {
 	if s.array.Overlaps() {
-		return backend.Errorf(gpudsp.ErrOverlap, "outputs overlap: %s puts two results in one place (distance %d, stride %d)",
+		return errs.Errorf(gpudsp.ErrOverlap, "outputs overlap: %s puts two results in one place (distance %d, stride %d)",
 			name, s.array[0].Stride, s.array[len(s.array)-1].Stride)
 	}
 	return nil

@@ -3,10 +3,7 @@ package cufft_test
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
@@ -89,29 +86,17 @@ func TestLargeBatchIsSplit(t *testing.T) {
 	})
 }
 
-// cuFFT compiles kernels for many of these lengths, so they are shared out.
+// cuFFT compiles kernels for many of these lengths, which takes minutes until the
+// driver has cached them.
 func TestManyPlansLeaveMemoryFlat(t *testing.T) {
 	CUDA(t, func(e Env) {
 		src, dst := upload(e, Noise[complex64](1, 6000)), alloc[complex64](e, 6000)
 		var free [2]int64
 		for pass := range free {
-			start := time.Now()
-			var wg sync.WaitGroup
-			workers := runtime.GOMAXPROCS(0)
-			for worker := range workers {
-				wg.Go(func() {
-					for n := 1000 + worker; n < Size(1010, 6000); n += workers {
-						plan, err := cufft.NewC2CBatch(e.Stream, n, 1)
-						if err := errors.Join(err, plan.Forward(part(dst, 0, n), part(src, 0, n).View()), plan.Close()); err != nil {
-							e.Errorf("n = %d: %v", n, err)
-						}
-						if n%500 == 0 {
-							e.Log(n, time.Since(start))
-						}
-					}
-				})
+			for n := 1000; n < Size(1010, 6000); n++ {
+				plan := Must(cufft.NewC2CBatch(e.Stream, n, 1))
+				Check(e, errors.Join(plan.Forward(part(dst, 0, n), part(src, 0, n).View()), plan.Close()))
 			}
-			wg.Wait()
 			free[pass] = Must(e.Device.Memory()).Free
 		}
 		if lost := free[0] - free[1]; lost > 16<<20 {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/gpudsp/gpudsp/driver"
-	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Result is a result code of cuFFT. An error that came from cuFFT gives it to
@@ -76,7 +76,7 @@ func configure(opts []Option) (config, error) {
 	case Auto, Vendor:
 		return c, nil
 	case Generated:
-		return c, backend.Errorf(stderrors.ErrUnsupported, "no generated kernel serves this layout")
+		return c, errs.Errorf(stderrors.ErrUnsupported, "no generated kernel serves this layout")
 	}
 	return c, core.Invalidf("unknown backend %d", int(c.backend))
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Complex is the element type of a spectrum.
@@ -39,7 +40,7 @@ func NewC2CBatchWithOdist(s *gpudsp.Stream, nfft, batch, odist int, opts ...Opti
 
 // NewC2CBatchWithIdistAndOdist is [NewC2CBatch] with both distances.
 func NewC2CBatchWithIdistAndOdist(s *gpudsp.Stream, nfft, batch, idist, odist int, opts ...Option) (*Plan[complex64], error) {
-	err := backend.First(atLeast(1, "nfft", nfft), atLeast(1, "batch", batch), atLeast(1, "idist", idist), atLeast(1, "odist", odist))
+	err := errs.First(atLeast(1, "nfft", nfft), atLeast(1, "batch", batch), atLeast(1, "idist", idist), atLeast(1, "odist", odist))
 	if err != nil {
 		return nil, failed("plan", err)
 	}
@@ -105,6 +106,12 @@ func (p *Plan[T]) ExecuteRows(dst gpudsp.MutView[T], src gpudsp.View[T], dir Dir
 	}
 	return nil
 }
+
+// WorkSize returns the bytes of device memory that the plan needs as it runs.
+func (p *Plan[T]) WorkSize() int { return p.t.work.Use(core.Read, 1).Size() }
+
+// Backend returns the implementation that the plan uses: [Vendor] or [Generated].
+func (p *Plan[T]) Backend() Backend { return Vendor }
 
 // On returns the same plan, queuing its work on s, another stream of the same
 // device. The two share everything, so their transforms take turns, and closing

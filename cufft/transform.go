@@ -8,6 +8,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // transform is a plan without its element type and its stream.
@@ -36,7 +37,7 @@ func newTransform(s *core.Stream, l Layout, double bool, opts []Option) (*transf
 	if t.out, err = l.Out.place("Out", l.Shape, batch); err != nil {
 		return nil, err
 	}
-	if err := backend.First(t.out.writable("Out"), s.Live()); err != nil {
+	if err := errs.First(t.out.writable("Out"), s.Live()); err != nil {
 		return nil, err
 	}
 	t.inPlace = t.in.array.SameAs(t.out.array)
@@ -53,7 +54,7 @@ func newTransform(s *core.Stream, l Layout, double bool, opts []Option) (*transf
 		return nil, err
 	}
 	if err := t.prepare(s, batch); err != nil {
-		return nil, backend.First(err, t.close())
+		return nil, errs.First(err, t.close())
 	}
 	return t, nil
 }
@@ -111,7 +112,7 @@ func (t *transform) check(dst, src core.Use, dir Direction, rows int) error {
 		return errors.WithStack(&gpudsp.LengthError{Arg: "src", Got: src.Size() / max(1, src.Elem()), Need: need})
 	}
 	if dst.Overlaps(src) && (!t.inPlace || !dst.SameStart(src)) {
-		return backend.Errorf(gpudsp.ErrOverlap, "dst overlaps src, and they are not the same memory with the same layout")
+		return errs.Errorf(gpudsp.ErrOverlap, "dst overlaps src, and they are not the same memory with the same layout")
 	}
 	return nil
 }
@@ -124,7 +125,7 @@ func (t *transform) run(s *core.Stream, dst, src core.Use, dir Direction, rows i
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if rows != t.batch() {
-		if err := backend.First(s.Refuse(nil, uses...), t.prepare(s, rows)); err != nil {
+		if err := errs.First(s.Refuse(nil, uses...), t.prepare(s, rows)); err != nil {
 			return err
 		}
 	}
@@ -147,5 +148,5 @@ func (t *transform) close() error {
 	err := t.res.Close()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return backend.First(err, t.work.Close())
+	return errs.First(err, t.work.Close())
 }

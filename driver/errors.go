@@ -25,7 +25,7 @@ func (e *CallError) Unwrap() error { return e.Code }
 
 func callError(fn *function, code error) error {
 	err := &CallError{Func: fn.name, Code: code}
-	if r, ok := code.(CUresult); ok && r == CUDA_ERROR_NOT_READY {
+	if r, ok := code.(CUresult); ok && r == CUDA_ERROR_NOT_READY { //nolint:errorlint // a bare code
 		return err // the ordinary answer to a poll, which has no use for a stack
 	}
 	return errors.WithStack(err)

@@ -5,7 +5,7 @@ package monitor
 import (
 	"github.com/NVIDIA/go-nvml/pkg/nvml"
 
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A device is the sensors of one GPU.
@@ -58,7 +58,7 @@ func query[T any](r *reading, symbol string, get func() (T, nvml.Return)) Figure
 		nvml.ERROR_FUNCTION_NOT_FOUND, nvml.ERROR_DEPRECATED,
 		nvml.ERROR_INVALID_ARGUMENT: // a partition's answer about the whole board
 	default:
-		r.err = backend.First(r.err, check(symbol, result))
+		r.err = errs.First(r.err, check(symbol, result))
 	}
 	return Figure[T]{}
 }

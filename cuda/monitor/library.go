@@ -12,7 +12,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A library is NVML, loaded when it is first needed.
@@ -44,11 +44,11 @@ func (l *library) load() error {
 	}
 	file := dl.New(l.name, dl.RTLD_LAZY|dl.RTLD_GLOBAL)
 	if err := file.Open(); err != nil {
-		return backend.Errorf(gpudsp.ErrNoDevice, "cannot load NVML: %w", err)
+		return errs.Errorf(gpudsp.ErrNoDevice, "cannot load NVML: %w", err)
 	}
 	for _, symbol := range essential {
 		if file.Lookup(symbol) != nil {
-			return backend.First(backend.Errorf(stderrors.ErrUnsupported, "%s has no %s", l.name, symbol), file.Close())
+			return errs.First(errs.Errorf(stderrors.ErrUnsupported, "%s has no %s", l.name, symbol), file.Close())
 		}
 	}
 	l.file, l.api = file, nvml.New(nvml.WithLibraryPath(l.name))
@@ -71,7 +71,7 @@ func (l *library) open(uuid string) (sensors, error) {
 		handle, result = l.api.DeviceGetHandleByUUID(strings.Replace(uuid, "GPU-", "MIG-", 1))
 	}
 	if err := check("nvmlDeviceGetHandleByUUID", result); err != nil {
-		return nil, backend.First(errors.WithMessage(err, uuid), l.shutdown())
+		return nil, errs.First(errors.WithMessage(err, uuid), l.shutdown())
 	}
 	return &device{lib: l, handle: handle}, nil
 }
@@ -87,7 +87,7 @@ func check(symbol string, result nvml.Return) error {
 	}
 	err := errors.Errorf("%s failed: %s", symbol, result.Error())
 	if result == nvml.ERROR_DRIVER_NOT_LOADED || result == nvml.ERROR_NOT_FOUND {
-		return backend.Mark(gpudsp.ErrNoDevice, err)
+		return errs.Mark(gpudsp.ErrNoDevice, err)
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Monitor reads the figures of one GPU. It is safe for concurrent use.
@@ -63,7 +64,7 @@ func (m *Monitor) Read() (Status, error) {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	if m.closed {
-		return Status{}, failed("read", backend.Errorf(gpudsp.ErrClosed, "monitor is closed"))
+		return Status{}, failed("read", errs.Errorf(gpudsp.ErrClosed, "monitor is closed"))
 	}
 	status, err := m.gpu.read()
 	return status, failed("read", err)

@@ -5,9 +5,9 @@ package monitor
 import (
 	"errors"
 
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 func openSensors(string) (sensors, error) {
-	return nil, backend.Errorf(errors.ErrUnsupported, "NVML needs cgo and Linux")
+	return nil, errs.Errorf(errors.ErrUnsupported, "NVML needs cgo and Linux")
 }

@@ -20,6 +20,7 @@ type Info struct {
 	Processors        int
 	ComputeCapability int
 	DriverVersion     int
+	SharedMemory      int
 }
 
 // A Source is a device that can be opened. Two sources are equal when they

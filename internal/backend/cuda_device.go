@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // idleShare is the fraction of a GPU's memory, as its inverse, that the pool
@@ -37,7 +38,7 @@ func AsCUDA(d Device) (*CUDA, error) {
 	if c, ok := d.(*CUDA); ok {
 		return c, nil
 	}
-	return nil, Errorf(stderrors.ErrUnsupported, "unsupported on the CPU device: this needs a CUDA device")
+	return nil, errs.Errorf(stderrors.ErrUnsupported, "unsupported on the CPU device: this needs a CUDA device")
 }
 
 func (g gpu) Open() (Device, error) {
@@ -55,7 +56,7 @@ func (g gpu) Open() (Device, error) {
 	}
 	c.Driver = p.cu.With(c.ctx)
 	if err := c.createPool(); err != nil {
-		return nil, First(errors.WithMessage(err, "stream-ordered memory"), c.Close())
+		return nil, errs.First(errors.WithMessage(err, "stream-ordered memory"), c.Close())
 	}
 	return c, nil
 }
@@ -93,7 +94,7 @@ func (c *CUDA) Close() error {
 	if c.pool != 0 {
 		err = c.Driver.MemPoolDestroy(c.pool)
 	}
-	return c.Check(First(err, c.cu.DevicePrimaryCtxRelease(c.dev)))
+	return c.Check(errs.First(err, c.cu.DevicePrimaryCtxRelease(c.dev)))
 }
 
 // Attribute returns one of the GPU's properties.
@@ -107,7 +108,7 @@ func (c *CUDA) Attribute(a driver.CUdevice_attribute) (int, error) {
 func (c *CUDA) Memory() (free, idle int64, err error) {
 	var unused, total uint64
 	var reserved, used [1]int64
-	err = First(
+	err = errs.First(
 		c.Driver.MemGetInfo(&unused, &total),
 		c.Driver.MemPoolGetAttribute(c.pool, driver.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, pointer(Bytes(reserved[:]))),
 		c.Driver.MemPoolGetAttribute(c.pool, driver.CU_MEMPOOL_ATTR_USED_MEM_CURRENT, pointer(Bytes(used[:]))),
@@ -118,7 +119,7 @@ func (c *CUDA) Memory() (free, idle int64, err error) {
 // shortOf returns the error for an allocation that the GPU cannot hold.
 func (c *CUDA) shortOf(size int) error {
 	free, idle, err := c.Memory()
-	return First(err, outOfMemory(c.Info.Name, int64(size), free+idle, c.Info.TotalMemory))
+	return errs.First(err, outOfMemory(c.Info.Name, int64(size), free+idle, c.Info.TotalMemory))
 }
 
 // Trim implements [Device].
@@ -175,7 +176,7 @@ func (c *CUDA) Pin(size int) (Mem, func() error, error) {
 	}
 	var addr driver.CUdeviceptr
 	if err := c.Driver.MemHostGetDevicePointer(&addr, pointer(block), 0); err != nil {
-		return Mem{}, nil, First(c.Check(err), unpin())
+		return Mem{}, nil, errs.First(c.Check(err), unpin())
 	}
 	return Mem{Addr: uint64(addr), Host: block[:size:size], Size: size}, unpin, nil
 }
@@ -186,7 +187,7 @@ func (c *CUDA) Pin(size int) (Mem, func() error, error) {
 func (c *CUDA) waitFor(wait func() error) error {
 	err := c.Check(wait())
 	if err != nil && c.Fault() == nil {
-		return First(err, c.Check(wait()))
+		return errs.First(err, c.Check(wait()))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
@@ -59,7 +60,7 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 			f.full = f.keep(p)
 			break
 		}
-		if err := First(err, f.destroy(p)); err != nil {
+		if err := errs.First(err, f.destroy(p)); err != nil {
 			return nil, err
 		}
 		// An even count keeps each piece of a real array aligned.
@@ -126,7 +127,7 @@ func (f *cudaFFT) plan(rows int) (*vendorPlan, error) {
 			&outEmbed[0], outStride, outDist, f.vendorType(), int64(rows), &work)
 	}
 	if err != nil {
-		return nil, First(f.explain(f.check(err)), f.lib.Destroy(p.handle))
+		return nil, errs.First(f.explain(f.check(err)), f.lib.Destroy(p.handle))
 	}
 	p.work = int(work)
 	return p, nil
@@ -144,7 +145,7 @@ func (f *cudaFFT) explain(err error) error {
 	if memErr != nil || !errors.Is(err, ErrOutOfMemory) && 2*need < free {
 		return err
 	}
-	return Errorf(ErrOutOfMemory, "out of memory: one transform needs a work area of about %d bytes and tables beside it, %s has %d free: %w",
+	return errs.Errorf(ErrOutOfMemory, "out of memory: one transform needs a work area of about %d bytes and tables beside it, %s has %d free: %w",
 		need, f.dev.Info.Name, free, err)
 }
 
@@ -273,7 +274,7 @@ func (f *cudaFFT) destroy(plans ...*vendorPlan) (err error) {
 	f.dev.capturing.RLock()
 	defer f.dev.capturing.RUnlock()
 	for _, p := range plans {
-		err = First(err, f.lib.Destroy(p.handle))
+		err = errs.First(err, f.lib.Destroy(p.handle))
 	}
 	return f.check(err)
 }

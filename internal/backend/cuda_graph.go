@@ -1,6 +1,9 @@
 package backend
 
-import "github.com/gpudsp/gpudsp/driver"
+import (
+	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
 
 // A GraphBuilder collects operations into a graph, one after another.
 //
@@ -46,7 +49,7 @@ func (b *GraphBuilder) End(q Queue, keep bool) error {
 			b.last = after
 		}
 	}
-	return b.dev.Check(First(err, cu.GraphDestroy(part)))
+	return b.dev.Check(errs.First(err, cu.GraphDestroy(part)))
 }
 
 // Instantiate returns the graph so far, ready to launch.

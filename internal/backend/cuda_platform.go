@@ -10,6 +10,8 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/compiler"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // The variables that name the folders to load NVIDIA's libraries from.
@@ -40,7 +42,7 @@ var platforms sync.Map
 func LoadPlatform() (*Platform, error) {
 	cu, err := driver.LoadCUDA(filepath.SplitList(os.Getenv(driverVariable)))
 	if errors.Is(err, driver.ErrNotFound) {
-		return nil, Mark(ErrNoDevice, err)
+		return nil, errs.Mark(ErrNoDevice, err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -49,16 +51,16 @@ func LoadPlatform() (*Platform, error) {
 	}
 	err = cu.Init(0)
 	if errors.Is(err, driver.CUDA_ERROR_NO_DEVICE) || errors.Is(err, driver.CUDA_ERROR_STUB_LIBRARY) {
-		return nil, Mark(ErrNoDevice, err)
+		return nil, errs.Mark(ErrNoDevice, err)
 	} else if err != nil {
 		return nil, errors.WithMessagef(err, "start %s", cu.Path())
 	}
 	var version, count int32
-	if err := First(cu.DriverGetVersion(&version), cu.DeviceGetCount(&count)); err != nil {
+	if err := errs.First(cu.DriverGetVersion(&version), cu.DeviceGetCount(&count)); err != nil {
 		return nil, err
 	}
 	if count == 0 {
-		return nil, Errorf(ErrNoDevice, "the NVIDIA driver finds no GPU")
+		return nil, errs.Errorf(ErrNoDevice, "the NVIDIA driver finds no GPU")
 	}
 	if version < oldestDriver {
 		return nil, errors.Errorf("the NVIDIA driver supports CUDA %s: install one for CUDA %s or later",
@@ -83,8 +85,8 @@ func (p *Platform) GPUs() []Source {
 // LibraryFolders returns the folders that the user named for cuFFT and NVRTC.
 func LibraryFolders() []string { return filepath.SplitList(os.Getenv(librariesVariable)) }
 
-// LibraryHint adds to a loader's error how to name a folder.
-func LibraryHint(err error) error {
+// libraryHint adds to a loader's error how to name a folder.
+func libraryHint(err error) error {
 	if errors.Is(err, driver.ErrNotFound) {
 		return errors.WithStack(fmt.Errorf("%w (%s names the folders to search)", err, librariesVariable))
 	}
@@ -94,7 +96,13 @@ func LibraryHint(err error) error {
 // LoadFFT loads cuFFT.
 func (p *Platform) LoadFFT() (driver.FFT, error) {
 	fft, err := driver.LoadFFT(p.cu, LibraryFolders())
-	return fft, LibraryHint(err)
+	return fft, libraryHint(err)
+}
+
+// LoadCompiler loads NVRTC.
+func (p *Platform) LoadCompiler() (*compiler.Compiler, error) {
+	c, err := compiler.Load(LibraryFolders(), p.version)
+	return c, libraryHint(err)
 }
 
 // Fault returns the first error that killed the context, or nil.
@@ -113,7 +121,7 @@ func (p *Platform) Check(err error) error {
 	}
 	var code driver.CUresult
 	if errors.As(err, &code) && code.Fatal() {
-		fault := errors.WithMessage(Mark(ErrFault, err), "a fatal fault has ended all CUDA work in this process")
+		fault := errors.WithMessage(errs.Mark(ErrFault, err), "a fatal fault has ended all CUDA work in this process")
 		p.fault.CompareAndSwap(nil, &fault)
 		return p.Fault()
 	}
@@ -121,7 +129,7 @@ func (p *Platform) Check(err error) error {
 		return errors.WithStack(fmt.Errorf("%w: %w", err, fault))
 	}
 	if code == driver.CUDA_ERROR_OUT_OF_MEMORY || errors.Is(err, driver.CUFFT_ALLOC_FAILED) {
-		return Mark(ErrOutOfMemory, err)
+		return errs.Mark(ErrOutOfMemory, err)
 	}
 	return err
 }
@@ -139,23 +147,24 @@ func (g gpu) Info() (Info, error) {
 
 func (g gpu) describe() (driver.CUdevice, Info, error) {
 	var (
-		cu                       = g.platform.cu
-		dev                      driver.CUdevice
-		model                    [256]byte
-		uuid                     driver.CUuuid
-		total                    uint64
-		processors, major, minor int32
+		cu                               = g.platform.cu
+		dev                              driver.CUdevice
+		model                            [256]byte
+		uuid                             driver.CUuuid
+		total                            uint64
+		processors, major, minor, shared int32
 	)
 	if err := cu.DeviceGet(&dev, int32(g.ordinal)); err != nil {
 		return 0, Info{}, g.platform.Check(err)
 	}
-	err := First(
+	err := errs.First(
 		cu.DeviceGetName(&model[0], int32(len(model)-1), dev),
 		cu.DeviceGetUuid(&uuid, dev),
 		cu.DeviceTotalMem(&total, dev),
 		cu.DeviceGetAttribute(&processors, driver.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, dev),
 		cu.DeviceGetAttribute(&major, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, dev),
 		cu.DeviceGetAttribute(&minor, driver.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, dev),
+		cu.DeviceGetAttribute(&shared, driver.CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, dev),
 	)
 	id := Bytes(uuid.Bytes[:])
 	return dev, Info{
@@ -166,5 +175,6 @@ func (g gpu) describe() (driver.CUdevice, Info, error) {
 		Processors:        int(processors),
 		ComputeCapability: int(10*major + minor),
 		DriverVersion:     g.platform.version,
+		SharedMemory:      int(shared),
 	}, g.platform.Check(err)
 }

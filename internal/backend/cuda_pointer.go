@@ -4,6 +4,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // An Allocation describes the memory that an address points into.
@@ -19,7 +20,7 @@ func (c *CUDA) Locate(addr uint64) (Allocation, error) {
 	var err error
 	get := func(attribute driver.CUpointer_attribute) uint64 {
 		var value [1]uint64 // wide enough for each of them
-		err = First(err, c.Driver.PointerGetAttribute(pointer(Bytes(value[:])), attribute, driver.CUdeviceptr(addr)))
+		err = errs.First(err, c.Driver.PointerGetAttribute(pointer(Bytes(value[:])), attribute, driver.CUdeviceptr(addr)))
 		return value[0]
 	}
 	kind := driver.CUmemorytype(get(driver.CU_POINTER_ATTRIBUTE_MEMORY_TYPE))

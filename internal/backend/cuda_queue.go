@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 type cudaQueue struct {
@@ -36,7 +37,7 @@ func (q *cudaQueue) Alloc(size int, zero bool) (Mem, error) {
 	var addr driver.CUdeviceptr
 	if err := c.Check(c.Driver.MemAllocFromPoolAsync(&addr, uint64(size), c.pool, q.handle)); err != nil {
 		if errors.Is(err, ErrOutOfMemory) {
-			err = Mark(err, c.shortOf(size))
+			err = errs.Mark(err, c.shortOf(size))
 		}
 		return Mem{}, err
 	}
@@ -46,13 +47,13 @@ func (q *cudaQueue) Alloc(size int, zero bool) (Mem, error) {
 		err = q.Zero(m)
 	}
 	if err != nil {
-		return Mem{}, First(err, q.Free(m))
+		return Mem{}, errs.First(err, q.Free(m))
 	}
 	return m, nil
 }
 
 func (q *cudaQueue) Free(m Mem) error {
-	return First(q.dev.Check(q.dev.Driver.MemFreeAsync(devicePointer(m), q.handle)), q.dev.account(-m.Size))
+	return errs.First(q.dev.Check(q.dev.Driver.MemFreeAsync(devicePointer(m), q.handle)), q.dev.account(-m.Size))
 }
 
 func (q *cudaQueue) Zero(m Mem) error {
@@ -96,7 +97,7 @@ func (q *cudaQueue) hostCopy(b []byte, start func() error) error {
 	var pinner runtime.Pinner
 	pinner.Pin(&b[0])
 	defer pinner.Unpin()
-	return First(q.dev.Check(start()), q.Sync())
+	return errs.First(q.dev.Check(start()), q.Sync())
 }
 
 func (q *cudaQueue) Fetch(dst, src Mem, from Queue) error {
@@ -114,7 +115,7 @@ func (q *cudaQueue) Fetch(dst, src Mem, from Queue) error {
 	}
 	peer := from.(*cudaQueue).dev
 	err := q.dev.Driver.MemcpyPeerAsync(devicePointer(dst), q.dev.ctx, devicePointer(src), peer.ctx, uint64(src.Size), q.handle)
-	return First(q.dev.Check(err), q.Sync())
+	return errs.First(q.dev.Check(err), q.Sync())
 }
 
 func (q *cudaQueue) Record(e *Event) error {

@@ -5,6 +5,8 @@ package backend
 import (
 	"bytes"
 	"testing"
+
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // The copy between two GPUs, on however many there are: with one, both ends are
@@ -29,10 +31,10 @@ func TestFetchFromAPeer(t *testing.T) {
 		check(err)
 		mems[i], err = queues[i].Alloc(len(want), true)
 		check(err)
-		defer func() { check(First(queues[i].Free(mems[i]), queues[i].Sync(), queues[i].Close(), d.Close())) }()
+		defer func() { check(errs.First(queues[i].Free(mems[i]), queues[i].Sync(), queues[i].Close(), d.Close())) }()
 	}
 	got := make([]byte, len(want))
-	check(First(queues[0].Upload(mems[0], want), queues[1].Fetch(mems[1], mems[0], queues[0]), queues[1].Download(got, mems[1])))
+	check(errs.First(queues[0].Upload(mems[0], want), queues[1].Fetch(mems[1], mems[0], queues[0]), queues[1].Download(got, mems[1])))
 	if !bytes.Equal(got, want) {
 		t.Errorf("got %v…", got[:6])
 	}

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/pbnjay/memory"
+
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // hostTotal is the machine's memory. Go ends the process when it cannot get
@@ -55,5 +57,5 @@ func CheckHostRoom(size int) error {
 }
 
 func outOfMemory(where string, need, free, total int64) error {
-	return Errorf(ErrOutOfMemory, "out of memory: need %d bytes, %s has %d free of %d", need, where, free, total)
+	return errs.Errorf(ErrOutOfMemory, "out of memory: need %d bytes, %s has %d free of %d", need, where, free, total)
 }

@@ -107,7 +107,7 @@ func (b *builder) define(decl *typeDecl, d *cDecl) (err error) {
 func defineEnum(decl *typeDecl, t *cc.EnumType) {
 	decl.kind, decl.base = enumKind, "int32"
 	for _, e := range t.Enumerators() {
-		v, _ := integer(e.Value())
+		v := integer(e.Value())
 		if v > math.MaxInt32 {
 			decl.base = "uint32"
 		}

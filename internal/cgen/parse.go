@@ -74,7 +74,7 @@ func checkVersion(s spec, ast *cc.AST, include string) error {
 	if macro == nil {
 		return errors.Errorf("the headers in %s do not define %s", include, s.versionMacro)
 	}
-	if got, _ := integer(macro.Value()); got != s.version {
+	if got := integer(macro.Value()); got != s.version {
 		return errors.Errorf("the headers in %s are from CUDA %s, and the bindings are pinned to CUDA %s: %s",
 			include, versionText(got), versionText(s.version), installHint)
 	}
@@ -131,12 +131,12 @@ func listMacros(ast *cc.AST) []cMacro {
 	return list
 }
 
-func integer(v cc.Value) (int64, bool) {
+func integer(v cc.Value) int64 {
 	switch v := v.(type) {
 	case cc.Int64Value:
-		return int64(v), true
+		return int64(v)
 	case cc.UInt64Value:
-		return int64(v), true
+		return int64(v)
 	}
-	return 0, false
+	return 0
 }

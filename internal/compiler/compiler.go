@@ -12,7 +12,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/driver"
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Compiler is a loaded NVRTC.
@@ -34,10 +34,10 @@ func Load(dirs []string, driverVersion int) (*Compiler, error) {
 	}
 	lib, err := driver.LoadNVRTC(dirs, driverVersion)
 	if err != nil {
-		return nil, backend.LibraryHint(err)
+		return nil, err
 	}
 	var major, minor, count int32
-	if err := backend.First(lib.Version(&major, &minor), lib.GetNumSupportedArchs(&count)); err != nil {
+	if err := errs.First(lib.Version(&major, &minor), lib.GetNumSupportedArchs(&count)); err != nil {
 		return nil, err
 	}
 	archs := make([]int32, count+1)
@@ -104,8 +104,8 @@ func (c *Compiler) target(arch int) (option string, ptx bool, err error) {
 	}
 	switch {
 	case best == 0:
-		return "", false, errors.Errorf("NVRTC %s cannot compile for compute capability %d.%d: install an older toolkit",
-			backend.VersionString(c.Version), arch/10, arch%10)
+		return "", false, errors.Errorf("NVRTC %d.%d cannot compile for compute capability %d.%d: install an older toolkit",
+			c.Version/1000, c.Version%1000/10, arch/10, arch%10)
 	case best/10 == arch/10:
 		return fmt.Sprintf("--gpu-architecture=sm_%d", best), false, nil
 	}
@@ -134,9 +134,9 @@ func (c *Compiler) compile(r Request) (_ *Program, err error) {
 	if err := c.lib.CreateProgram(&prog, withProbe(r.Source), r.FileName, int32(len(names)), headers, names); err != nil {
 		return nil, err
 	}
-	defer func() { err = backend.First(err, c.lib.DestroyProgram(&prog)) }()
+	defer func() { err = errs.First(err, c.lib.DestroyProgram(&prog)) }()
 	for _, name := range r.Names {
-		if err := backend.First(c.lib.AddNameExpression(prog, address(name)), c.lib.AddNameExpression(prog, probe(name))); err != nil {
+		if err := errs.First(c.lib.AddNameExpression(prog, address(name)), c.lib.AddNameExpression(prog, probe(name))); err != nil {
 			return nil, err
 		}
 	}
@@ -156,7 +156,7 @@ func (c *Compiler) compile(r Request) (_ *Program, err error) {
 	}
 	for _, name := range r.Names {
 		var lowered, signature *byte
-		err = backend.First(err, c.lib.GetLoweredName(prog, address(name), &lowered), c.lib.GetLoweredName(prog, probe(name), &signature))
+		err = errs.First(err, c.lib.GetLoweredName(prog, address(name), &lowered), c.lib.GetLoweredName(prog, probe(name), &signature))
 		p.Symbols = append(p.Symbols, newSymbol(driver.GoString(lowered), driver.GoString(signature)))
 	}
 	return p, err

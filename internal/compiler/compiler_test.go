@@ -1,6 +1,6 @@
 //go:build !gpu
 
-package compiler
+package compiler_test
 
 import (
 	"bytes"
@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/gpudsp/gpudsp/internal/blobcache"
+	. "github.com/gpudsp/gpudsp/internal/compiler"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -23,7 +24,7 @@ func eachCompiler(t *testing.T, test func(*testing.T, *Compiler)) {
 	for _, variable := range []string{"CUDA_PATH", "CUDA12_PATH"} {
 		t.Run(variable, func(t *testing.T) {
 			toolkit := Toolkit(t, variable)
-			t.Setenv(cacheVariable, t.TempDir())
+			t.Setenv("GPUDSP_CACHE", t.TempDir())
 			ForgetMemory()
 			test(t, Must(Load([]string{toolkit}, 0)))
 		})
@@ -86,20 +87,20 @@ func TestErrorHasTheLog(t *testing.T) {
 }
 
 func TestTargets(t *testing.T) {
-	c := &Compiler{Version: 13000, archs: []int32{75, 80, 86, 90}}
+	c := (&Compiler{Version: 13000}).WithArchs(75, 80, 86, 90)
 	for arch, want := range map[int]string{75: "sm_75", 89: "sm_86", 90: "sm_90", 120: "compute_90"} {
-		if option, ptx, err := c.target(arch); err != nil || !strings.HasSuffix(option, "="+want) || ptx != (arch == 120) {
+		if option, ptx, err := c.Target(arch); err != nil || !strings.HasSuffix(option, "="+want) || ptx != (arch == 120) {
 			t.Errorf("%d: got %q, %v, %v", arch, option, ptx, err)
 		}
 	}
-	_, _, err := c.target(70)
+	_, _, err := c.Target(70)
 	Refused(t, err, nil, "13.0", "7.0")
 }
 
 func TestKeyCoversTheRequest(t *testing.T) {
 	c := &Compiler{Version: 13000}
 	base := request("a", "b")
-	keys := []blobcache.Key{c.key(base), (&Compiler{Version: 13010}).key(base)}
+	keys := []blobcache.Key{c.Key(base), (&Compiler{Version: 13010}).Key(base)}
 	for _, change := range []func(*Request){
 		func(r *Request) { r.Source = "b" }, func(r *Request) { r.Arch = 90 }, func(r *Request) { r.Output = Symbols },
 		func(r *Request) { r.Names = nil }, func(r *Request) { r.FileName = "" },
@@ -107,10 +108,10 @@ func TestKeyCoversTheRequest(t *testing.T) {
 		func(r *Request) { r.Headers = map[string]string{"h": "1"} }, func(r *Request) { r.Headers = map[string]string{"h": "2"} },
 	} {
 		r := base
-		if change(&r); slices.Contains(keys, c.key(r)) {
+		if change(&r); slices.Contains(keys, c.Key(r)) {
 			t.Errorf("%+v repeats a key", r)
 		}
-		keys = append(keys, c.key(r))
+		keys = append(keys, c.Key(r))
 	}
 }
 
@@ -121,7 +122,7 @@ func TestCaches(t *testing.T) {
 		want := Must(c.Compile(r))
 		// With no architectures, this one can answer only from a cache.
 		cached := func() bool {
-			got, err := (&Compiler{lib: c.lib, Version: c.Version}).Compile(r)
+			got, err := c.WithArchs().Compile(r)
 			return err == nil && reflect.DeepEqual(got, want)
 		}
 		files := Must(filepath.Glob(filepath.Join(CacheDir(), "*")))

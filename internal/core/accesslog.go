@@ -45,6 +45,21 @@ type access struct {
 // resource. It is guarded by the device's lock.
 type accessLog []access
 
+// renew is add for the usual case in a loop, and reports whether this is that
+// case: only q has used the resource, and last in just the same way.
+func (l accessLog) renew(e *extent, q *queue) bool {
+	for i := range l {
+		if l[i].q != q {
+			return false
+		}
+	}
+	if len(l) == 0 || l[len(l)-1].extent != *e {
+		return false
+	}
+	l[len(l)-1].seq = q.seq
+	return true
+}
+
 // add logs a, whose queue's op lock is held, and adds to needs the operations
 // that a must wait for.
 func (l *accessLog) add(a access, needs []point) []point {
@@ -65,7 +80,8 @@ func (l *accessLog) add(a access, needs []point) []point {
 		kept = append(kept, old)
 	}
 	clear((*l)[len(kept):])
-	*l = append(kept, a)
+	kept = append(kept, a)
+	*l = kept
 	if len(*l) > maxAccesses {
 		l.merge()
 	}

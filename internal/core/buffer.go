@@ -4,6 +4,7 @@ import (
 	"runtime"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Alloc makes a buffer of size bytes, in the stream's order.
@@ -57,7 +58,7 @@ func (q *queue) alloc(d *Device, size int, zero bool) (r *Resource, err error) {
 		return nil
 	}, nil)
 	if err != nil {
-		return nil, backend.First(err, r.Close())
+		return nil, errs.First(err, r.Close())
 	}
 	return r, nil
 }
@@ -85,10 +86,10 @@ func releaseBuffer(r *resource) error {
 	var err error
 	for _, p := range pending {
 		if waitErr := service.await(p); waitErr != nil {
-			err = backend.First(err, waitErr, p.wait())
+			err = errs.First(err, waitErr, p.wait())
 		}
 	}
-	return backend.First(err, service.backend.Free(r.mem))
+	return errs.First(err, service.backend.Free(r.mem))
 }
 
 // free queues the release of m on q, unless q is gone.

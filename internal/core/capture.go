@@ -8,6 +8,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Recording lists what captured work uses, and holds it until Release.
@@ -36,7 +37,7 @@ func (rec *Recording) record(fn func(Lease) error, l Lease) (err error) {
 		return err
 	}
 	keep := false
-	defer func() { err = backend.First(err, rec.builder.End(l.Queue(), keep)) }()
+	defer func() { err = errs.First(err, rec.builder.End(l.Queue(), keep)) }()
 	err = fn(l)
 	keep = err == nil
 	return err
@@ -59,7 +60,7 @@ func (rec *Recording) Release() (err error) {
 		return nil
 	}
 	for _, r := range rec.held {
-		err = backend.First(err, r.unref())
+		err = errs.First(err, r.unref())
 	}
 	return err
 }
@@ -73,8 +74,8 @@ func (d *Device) Capture(builder *backend.GraphBuilder, work func(*Stream) error
 	}
 	finished := false
 	defer func() {
-		if err = backend.First(err, s.Close()); err != nil || !finished {
-			err = backend.First(err, rec.Release())
+		if err = errs.First(err, s.Close()); err != nil || !finished {
+			err = errs.First(err, rec.Release())
 		}
 	}()
 
@@ -88,7 +89,7 @@ func (d *Device) Capture(builder *backend.GraphBuilder, work func(*Stream) error
 	defer dev.setCapturing(false)
 
 	// A stream that was closed meanwhile has lost the rest of the work.
-	if err := backend.First(work(s), s.usable()); err != nil {
+	if err := errs.First(work(s), s.usable()); err != nil {
 		return nil, err
 	}
 	finished = true

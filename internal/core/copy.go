@@ -1,6 +1,9 @@
 package core
 
-import "github.com/gpudsp/gpudsp/internal/backend"
+import (
+	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
 
 // bounceSize bounds the memory that an overlapping copy borrows.
 const bounceSize = 16 << 20
@@ -43,7 +46,7 @@ func (s *Stream) move(dst, src Use) error {
 		}
 		return err
 	}, dst, src, bounce.Use(Write, 1))
-	return backend.First(err, bounce.Close())
+	return errs.First(err, bounce.Close())
 }
 
 // HostCopy runs a copy that leaves the queue idle, between u and Go memory.
@@ -63,7 +66,7 @@ func (s *Stream) HostCopy(u Use, transfer func(backend.Queue, backend.Mem) error
 // Transfer copies src, on the device of from, to dst on the device of to. The
 // copy is done when it returns.
 func Transfer(to *Stream, dst Use, from *Stream, src Use) error {
-	if err := backend.First(to.Live(), from.Live()); err != nil {
+	if err := errs.First(to.Live(), from.Live()); err != nil {
 		return err
 	}
 	if to.q.dev == from.q.dev {

@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Device is one handle to a device.
@@ -95,7 +96,7 @@ func newDevice(source backend.Source) (*device, error) {
 	}
 	service, err := b.NewQueue(0)
 	if err != nil {
-		return nil, backend.First(err, b.Close())
+		return nil, errs.First(err, b.Close())
 	}
 	dev := &device{
 		backend: b, source: source, info: info, refs: 1,
@@ -138,7 +139,7 @@ func (d *Device) Hold(fn func(backend.Device) error) (err error) {
 	dev.refs++
 	dev.mu.Unlock()
 	defer func() {
-		err = backend.First(err, dev.unref())
+		err = errs.First(err, dev.unref())
 		runtime.KeepAlive(d)
 	}()
 	if err := dev.backend.Fault(); err != nil {
@@ -170,10 +171,10 @@ func (dev *device) reclaim() error {
 	var err error
 	for _, q := range append(queues, dev.service) {
 		if q.recording == nil {
-			err = backend.First(err, q.sync())
+			err = errs.First(err, q.sync())
 		}
 	}
-	return backend.First(err, dev.backend.Trim())
+	return errs.First(err, dev.backend.Trim())
 }
 
 // withRoom calls try, and if memory is short reclaims some and calls it again.
@@ -207,7 +208,7 @@ func (h *handle) close() (err error) {
 		dev.mu.Unlock()
 		for _, q := range queues {
 			if q.handle == h {
-				err = backend.First(err, q.close())
+				err = errs.First(err, q.close())
 			}
 		}
 
@@ -219,7 +220,7 @@ func (h *handle) close() (err error) {
 		}
 		registry.mu.Unlock()
 		if last {
-			err = backend.First(err, dev.close())
+			err = errs.First(err, dev.close())
 		}
 	})
 	return err
@@ -232,9 +233,9 @@ func (dev *device) close() error {
 	dev.mu.Unlock()
 	var err error
 	for _, r := range resources {
-		err = backend.First(err, r.close())
+		err = errs.First(err, r.close())
 	}
-	return backend.First(err, dev.unref())
+	return errs.First(err, dev.unref())
 }
 
 // unref drops one reference. The last one closes the backend.
@@ -246,5 +247,5 @@ func (dev *device) unref() error {
 	if !last {
 		return nil
 	}
-	return backend.First(dev.service.close(), dev.backend.Close())
+	return errs.First(dev.service.close(), dev.backend.Close())
 }

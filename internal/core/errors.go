@@ -5,7 +5,7 @@ import (
 
 	"github.com/pkg/errors"
 
-	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // The kinds of misuse. The public packages document them.
@@ -18,12 +18,12 @@ var (
 )
 
 // Invalidf returns an error with the given text that matches ErrInvalid.
-func Invalidf(format string, args ...any) error { return backend.Errorf(ErrInvalid, format, args...) }
+func Invalidf(format string, args ...any) error { return errs.Errorf(ErrInvalid, format, args...) }
 
 // Unset returns the error for a nil or zero value of the named kind.
 func Unset(what string) error { return Invalidf("%s is nil or a zero value", what) }
 
-func closed(what string) error { return backend.Errorf(ErrClosed, "%s is closed", what) }
+func closed(what string) error { return errs.Errorf(ErrClosed, "%s is closed", what) }
 
 func wrongDevice(what string, got, want *device) error {
 	return errors.WithMessagef(errors.WithStack(ErrWrongDevice), "%s is on %s, not on %s", what, got.info.Name, want.info.Name)

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // An Event is a timed position in a stream. It is recorded once.
@@ -28,7 +29,7 @@ func (s *Stream) Record() (*Event, error) {
 		return nil, err
 	}
 	if err := s.Do(func(l Lease) error { return l.Queue().Record(&event) }, res.Use(Read, 1)); err != nil {
-		return nil, backend.First(err, res.Close())
+		return nil, errs.First(err, res.Close())
 	}
 	return &Event{res, event}, nil
 }
@@ -60,7 +61,7 @@ func (e *Event) sync() error { return e.res.res.dev.backend.SyncEvent(e.backend)
 
 // Since waits for both events, and returns the time from start to e.
 func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
-	if err := backend.First(e.check(), start.check()); err != nil {
+	if err := errs.First(e.check(), start.check()); err != nil {
 		return 0, err
 	}
 	err = e.res.Hold(func() error {
@@ -68,7 +69,7 @@ func (e *Event) Since(start *Event) (elapsed time.Duration, err error) {
 			if here, there := e.res.res.dev, start.res.res.dev; here != there {
 				return wrongDevice("the start event", there, here)
 			}
-			if err := backend.First(start.sync(), e.sync()); err != nil {
+			if err := errs.First(start.sync(), e.sync()); err != nil {
 				return err
 			}
 			elapsed, err = e.res.res.dev.backend.Elapsed(start.backend, e.backend)

@@ -6,6 +6,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // Pin makes a buffer of size bytes in host memory that the device can reach.
@@ -58,5 +59,5 @@ func (u Use) OnHost(fn func([]byte)) error {
 func (r *resource) hostConflicts(e extent) bool { return slices.ContainsFunc(r.scopes, e.conflicts) }
 
 func (r *resource) busy() error {
-	return backend.Errorf(ErrBusy, "that part of the %s is in use by the host, inside Read or Write", r.kind)
+	return errs.Errorf(ErrBusy, "that part of the %s is in use by the host, inside Read or Write", r.kind)
 }

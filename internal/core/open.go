@@ -10,6 +10,7 @@ import (
 
 	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 const deviceVariable = "GPUDSP_DEVICE"
@@ -44,7 +45,7 @@ func openGPU(ordinal int) (*Device, error) {
 	}
 	gpus := platform.GPUs()
 	if ordinal >= len(gpus) {
-		return nil, backend.Errorf(backend.ErrNoDevice, "there is no cuda:%d: the last GPU is cuda:%d", ordinal, len(gpus)-1)
+		return nil, errs.Errorf(backend.ErrNoDevice, "there is no cuda:%d: the last GPU is cuda:%d", ordinal, len(gpus)-1)
 	}
 	return openSource(gpus[ordinal], nil)
 }

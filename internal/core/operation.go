@@ -6,12 +6,13 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Lease gives one operation its queue and its memory.
 type Lease struct {
-	q    *queue
-	mems []backend.Mem
+	q      *queue
+	claims []claim
 }
 
 // Queue returns the queue for the operation's work, or nil for a zero Lease.
@@ -26,10 +27,16 @@ func (l Lease) Queue() backend.Queue {
 func (l Lease) Device() backend.Device { return l.q.dev.backend }
 
 // Len returns the number of uses.
-func (l Lease) Len() int { return len(l.mems) }
+func (l Lease) Len() int { return len(l.claims) }
 
 // Mem returns the memory of the operation's i-th use.
-func (l Lease) Mem(i int) backend.Mem { return l.mems[i] }
+func (l Lease) Mem(i int) backend.Mem {
+	c := &l.claims[i]
+	if c.res == nil {
+		return backend.Mem{} // the operation is over
+	}
+	return c.res.mem.Slice(c.lo, c.hi)
+}
 
 // Do runs one operation: fn queues work that touches the given uses and nothing
 // else. The work is ordered after earlier conflicting work on every stream, and
@@ -78,11 +85,11 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 		unused := q.finish()
 		q.op.Unlock()
 		for _, r := range unused {
-			err = backend.First(err, r.destroy())
+			err = errs.First(err, r.destroy())
 		}
 	}()
 	if q.recording != nil {
-		return q.recording.record(fn, Lease{q, q.mems})
+		return q.recording.record(fn, Lease{q, q.claims})
 	}
 	for _, p := range q.needs {
 		p.q.expectWaiters()
@@ -90,7 +97,7 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 			return err
 		}
 	}
-	if err := fn(Lease{q, q.mems}); err != nil {
+	if err := fn(Lease{q, q.claims}); err != nil {
 		return err
 	}
 	return q.markIfExpected()
@@ -109,7 +116,7 @@ func (q *queue) admit(uses []Use) error {
 		if err := u.checkOn(q.dev); err != nil {
 			return err
 		}
-		if q.recording == nil && u.res.hostConflicts(u.extent) {
+		if len(u.res.scopes) > 0 && q.recording == nil && u.res.hostConflicts(u.extent) {
 			return u.res.busy()
 		}
 	}
@@ -119,13 +126,14 @@ func (q *queue) admit(uses []Use) error {
 		r := u.res
 		r.refs++
 		q.claims = append(q.claims, u.claim)
-		q.mems = append(q.mems, r.mem.Slice(u.lo, u.hi))
 		if q.recording != nil {
 			q.recording.add(u.claim)
 			continue
 		}
-		q.needs = r.log.add(access{u.extent, point{q, q.seq}}, q.needs)
-		r.last = q
+		if !r.log.renew(&u.extent, q) {
+			q.needs = r.log.add(access{u.extent, point{q, q.seq}}, q.needs)
+			r.last = q
+		}
 	}
 	runtime.KeepAlive(uses) // their owners, until the references are counted
 	return nil
@@ -136,19 +144,16 @@ func (q *queue) admit(uses []Use) error {
 func (q *queue) finish() (unused []*resource) {
 	q.dev.mu.Lock()
 	q.issued.Store(q.seq)
-	for _, c := range q.claims {
-		if c.res.refs--; c.res.refs == 0 {
-			unused = append(unused, c.res)
+	for i := range q.claims {
+		r := q.claims[i].res
+		q.claims[i].res = nil
+		if r.refs--; r.refs == 0 {
+			unused = append(unused, r)
 		}
 	}
 	q.dev.mu.Unlock()
 	q.dev.issued.Broadcast()
-	q.claims, q.mems, q.needs = emptied(q.claims), emptied(q.mems), emptied(q.needs)
+	clear(q.needs)
+	q.claims, q.needs = q.claims[:0], q.needs[:0]
 	return unused
-}
-
-// emptied returns s with no elements, and keeping nothing alive.
-func emptied[T any](s []T) []T {
-	clear(s)
-	return s[:0]
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 const (
@@ -175,7 +176,7 @@ func (p point) waitMark() (bool, error) {
 // waitAll waits for every point, whatever fails.
 func waitAll(points []point) (err error) {
 	for _, p := range points {
-		err = backend.First(err, p.wait())
+		err = errs.First(err, p.wait())
 	}
 	return err
 }

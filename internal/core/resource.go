@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Resource is anything on a device that queued work can use: memory, a plan,
@@ -69,7 +70,7 @@ func releaseWhenIdle(parts Parts) func(*resource) error {
 		if parts.Queued {
 			return parts.Release()
 		}
-		return backend.First(waitAll(r.log.pending()), parts.Release())
+		return errs.First(waitAll(r.log.pending()), parts.Release())
 	}
 }
 
@@ -83,7 +84,7 @@ func (d *Device) track(kind string, mem backend.Mem, release func(*resource) err
 	tooLate := dev.closed
 	dev.mu.Unlock()
 	if tooLate {
-		return nil, backend.First(closed("device"), res.close())
+		return nil, errs.First(closed("device"), res.close())
 	}
 	r := &Resource{res: res, device: d}
 	r.cleanup = closeWhenLost(r, res)
@@ -101,7 +102,7 @@ func (r *Resource) Hold(fn func() error) (err error) {
 	res.refs++
 	res.dev.mu.Unlock()
 	runtime.KeepAlive(r)
-	defer func() { err = backend.First(err, res.unref()) }()
+	defer func() { err = errs.First(err, res.unref()) }()
 	if err := res.dev.backend.Fault(); err != nil {
 		return err
 	}
@@ -149,5 +150,5 @@ func (r *resource) destroy() error {
 	r.mem, r.log, r.last, r.release = backend.Mem{}, nil, nil, nil // old views may stay for long
 	delete(r.dev.resources, r)
 	r.dev.mu.Unlock()
-	return backend.First(err, r.dev.unref())
+	return errs.First(err, r.dev.unref())
 }

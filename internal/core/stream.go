@@ -10,6 +10,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // A Stream is a user's handle to a queue.
@@ -36,7 +37,6 @@ type queue struct {
 	awaited []point // how far this queue has waited for each other one
 	needs   []point // scratch: what the current operation must wait for
 	claims  []claim // scratch: what it uses
-	mems    []backend.Mem
 
 	life sync.RWMutex // read-held by calls to the backend from outside an operation
 	dead bool
@@ -54,7 +54,7 @@ func newQueue(dev *device, b backend.Queue) *queue {
 	return &queue{
 		dev: dev, backend: b, marks: make([]mark, 0, maxMarks),
 		awaited: make([]point, 0, room), needs: make([]point, 0, room),
-		claims: make([]claim, 0, room), mems: make([]backend.Mem, 0, room),
+		claims: make([]claim, 0, room),
 	}
 }
 
@@ -73,7 +73,7 @@ func (d *Device) newStream(priority int, recording *Recording) (s *Stream, err e
 		dev.mu.Lock()
 		if d.h.closed {
 			dev.mu.Unlock()
-			return backend.First(closed("device"), bq.Close())
+			return errs.First(closed("device"), bq.Close())
 		}
 		dev.queues[q] = struct{}{}
 		if recording == nil {
@@ -222,10 +222,10 @@ func (q *queue) close() (err error) {
 		q.dead = true
 		q.completed.Store(math.MaxUint64)
 		for _, m := range q.marks {
-			err = backend.First(err, q.dev.backend.CloseEvent(m.event))
+			err = errs.First(err, q.dev.backend.CloseEvent(m.event))
 		}
 		q.marks = nil
-		err = backend.First(err, q.backend.Close())
+		err = errs.First(err, q.backend.Close())
 		q.life.Unlock()
 
 		q.dev.mu.Lock()
