@@ -1,0 +1,29 @@
+package fft
+
+import (
+	"unsafe"
+
+	"github.com/gpudsp/gpudsp/cufft"
+)
+
+func sizeOf[T cufft.Complex]() int { return int(unsafe.Sizeof(T(0))) }
+
+// address returns where x starts. The engine's slices are on the heap, where
+// they do not move.
+func address[T cufft.Complex](x []T) uintptr { return uintptr(unsafe.Pointer(unsafe.SliceData(x))) }
+
+func end[T cufft.Complex](x []T) uintptr { return address(x) + uintptr(len(x)*sizeOf[T]()) }
+
+// overlap reports whether a and b have an element in common.
+func overlap[T cufft.Complex](a, b []T) bool {
+	return max(address(a), address(b)) < min(end(a), end(b))
+}
+
+// indexIn returns where part starts in whole, and whether all of it lies there.
+func indexIn[T cufft.Complex](whole, part []T) (int, bool) {
+	if address(part) < address(whole) || end(part) > end(whole) {
+		return 0, false
+	}
+	offset := int(address(part) - address(whole))
+	return offset / sizeOf[T](), offset%sizeOf[T]() == 0
+}

@@ -1,0 +1,193 @@
+package fft
+
+import (
+	"container/list"
+	"math/bits"
+	"sync"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
+
+// CacheSize returns the bytes that the engine's plans hold: their work areas,
+// and an estimate of their tables, whose size cuFFT does not report.
+func (e *Engine[T]) CacheSize() int64 {
+	if e == nil {
+		return 0
+	}
+	e.plans.mu.Lock()
+	defer e.plans.mu.Unlock()
+	return e.plans.size
+}
+
+// ClearCache frees the engine's plans. One that is in use is freed when the last
+// call that uses it returns.
+func (e *Engine[T]) ClearCache() error {
+	return e.whileOpen("clear cache", func() error { return e.plans.clear() })
+}
+
+// A planCache holds one plan for each length.
+type planCache[T cufft.Complex] struct {
+	limit int64
+
+	mu     sync.Mutex
+	byNFFT map[int]*cachedPlan[T]
+	recent list.List // of *cachedPlan[T], the most recently used first
+	size   int64
+}
+
+type cachedPlan[T cufft.Complex] struct {
+	nfft int
+
+	building sync.Mutex // calls for other lengths do not wait for planning
+	plan     *cufft.Plan[T]
+	tables   int64
+	byLane   []boundPlan[T] // each belongs to whoever has that lane
+
+	// Guarded by the cache's lock.
+	place   *list.Element
+	users   int
+	size    int64
+	cleared bool
+}
+
+type boundPlan[T cufft.Complex] struct {
+	stream *gpudsp.Stream
+	plan   *cufft.Plan[T]
+}
+
+// on returns the plan on the stream of l.
+func (p *cachedPlan[T]) on(l *lane[T]) *cufft.Plan[T] {
+	bound := &p.byLane[l.index]
+	if bound.stream != l.stream {
+		*bound = boundPlan[T]{l.stream, p.plan.On(l.stream)}
+	}
+	return bound.plan
+}
+
+// hold returns the entry for a length, which stays until it is let go.
+func (c *planCache[T]) hold(nfft int) *cachedPlan[T] {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.byNFFT[nfft]
+	if p == nil {
+		if c.byNFFT == nil {
+			c.byNFFT = map[int]*cachedPlan[T]{}
+		}
+		p = &cachedPlan[T]{nfft: nfft}
+		p.place = c.recent.PushFront(p)
+		c.byNFFT[nfft] = p
+	}
+	p.users++
+	return p
+}
+
+// build makes the plan of an entry that the caller holds, unless it has one.
+func (c *planCache[T]) build(p *cachedPlan[T], s *gpudsp.Stream, batch, lanes int) error {
+	p.building.Lock()
+	defer p.building.Unlock()
+	if p.plan != nil {
+		return nil
+	}
+	plan, err := cufft.New[T](s, cufft.Layout{Shape: []int{p.nfft}, Batch: batch})
+	if err != nil {
+		return err
+	}
+	p.plan, p.tables, p.byLane = plan, estimateTables[T](p.nfft), make([]boundPlan[T], lanes)
+	c.mu.Lock()
+	c.charge(p)
+	evicted := c.evict(nil)
+	c.mu.Unlock()
+	return closePlans(evicted)
+}
+
+func (c *planCache[T]) letGo(p *cachedPlan[T]) error {
+	var evicted []*cufft.Plan[T]
+	c.mu.Lock()
+	c.recent.MoveToFront(p.place)
+	if p.users--; p.users == 0 {
+		if p.plan != nil {
+			c.charge(p) // a short batch can enlarge the work area
+		}
+		if p.plan == nil || p.cleared || p.size > c.limit {
+			evicted = append(evicted, c.remove(p))
+		}
+	}
+	evicted = c.evict(evicted)
+	c.mu.Unlock()
+	return closePlans(evicted)
+}
+
+func (c *planCache[T]) clear() error {
+	var evicted []*cufft.Plan[T]
+	c.mu.Lock()
+	for _, p := range c.byNFFT {
+		if p.cleared = true; p.users == 0 {
+			evicted = append(evicted, c.remove(p))
+		}
+	}
+	c.mu.Unlock()
+	return closePlans(evicted)
+}
+
+// charge brings the size of p up to date. The caller holds mu, and nobody is
+// running the plan.
+func (c *planCache[T]) charge(p *cachedPlan[T]) {
+	size := int64(p.plan.WorkSize()) + p.tables
+	c.size += size - p.size
+	p.size = size
+}
+
+// evict removes idle plans until the rest fit, and appends them to evicted. A
+// plan that can never fit displaces no other. The caller holds mu.
+func (c *planCache[T]) evict(evicted []*cufft.Plan[T]) []*cufft.Plan[T] {
+	excess := c.size - c.limit
+	for at := c.recent.Front(); at != nil && excess > 0; at = at.Next() {
+		if p := at.Value.(*cachedPlan[T]); p.size > c.limit {
+			excess -= p.size
+		}
+	}
+	for at := c.recent.Back(); at != nil && excess > 0; {
+		p := at.Value.(*cachedPlan[T])
+		if at = at.Prev(); p.users == 0 {
+			excess -= p.size
+			evicted = append(evicted, c.remove(p))
+		}
+	}
+	return evicted
+}
+
+// remove takes out an idle entry, and returns its plan. The caller holds mu.
+func (c *planCache[T]) remove(p *cachedPlan[T]) *cufft.Plan[T] {
+	delete(c.byNFFT, p.nfft)
+	c.recent.Remove(p.place)
+	c.size -= p.size
+	return p.plan
+}
+
+func closePlans[T cufft.Complex](plans []*cufft.Plan[T]) (err error) {
+	for _, plan := range plans {
+		err = errs.First(err, plan.Close())
+	}
+	return err
+}
+
+// estimateTables returns about the bytes that a plan holds beside its work area:
+// an allowance for its code and handles, and a root of unity for each point. A
+// length with a large prime factor runs as a convolution, which adds the roots
+// and a filter for a power of two of at least twice that length.
+func estimateTables[T cufft.Complex](nfft int) int64 {
+	const allowance, largestRadix = 256 << 10, 127
+	rest := nfft
+	for factor := 2; factor <= largestRadix; factor++ {
+		for rest%factor == 0 {
+			rest /= factor
+		}
+	}
+	points := int64(nfft)
+	if rest > 1 {
+		points += 2 << bits.Len64(uint64(2*points-1))
+	}
+	return allowance + points*int64(sizeOf[T]())
+}
