@@ -5,6 +5,7 @@ import (
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
@@ -43,27 +44,45 @@ func atLeast(least int, field string, value int) error {
 	return nil
 }
 
-// check checks what both sides share, and returns the batch.
-func (l Layout) check() (int, error) {
+// sides checks the layout, for arrays of the given shapes on each side.
+func (l Layout) sides(from, to kernelgen.Format, inShape, outShape []int) (in, out side, err error) {
 	if len(l.Shape) < 1 || len(l.Shape) > 3 {
-		return 0, badNumber("Shape has %d lengths, and must have 1 to 3", len(l.Shape))
+		return in, out, badNumber("Shape has %d lengths, and must have 1 to 3", len(l.Shape))
 	}
 	for i, n := range l.Shape {
 		if n < 1 {
-			return 0, badNumber("Shape[%d] is %d, and must be at least 1", i, n)
+			return in, out, badNumber("Shape[%d] is %d, and must be at least 1", i, n)
 		}
 	}
-	return max(l.Batch, 1), atLeast(0, "Batch", l.Batch)
+	in, inErr := l.In.place("In", inShape, max(l.Batch, 1))
+	out, outErr := l.Out.place("Out", outShape, max(l.Batch, 1))
+	if err := errs.First(atLeast(0, "Batch", l.Batch), inErr, outErr); err != nil {
+		return in, out, err
+	}
+	in.format, out.format = from, to
+	return in, out, out.writable("Out")
 }
 
 // A side is the input or the output of a plan.
 type side struct {
-	array layout.Array
-	len   int
+	format kernelgen.Format
+	array  layout.Array
+	len    int
 }
 
 // lenOf returns the length of the side's first rows.
-func (s side) lenOf(rows int) int { return s.len - (s.array[0].N-rows)*s.array[0].Stride }
+func (s *side) lenOf(rows int) int { return s.len - (s.array[0].N-rows)*s.array[0].Stride }
+
+// planes returns the number of views that hold the side.
+func (s *side) planes() int {
+	if s.format.Form == kernelgen.Planar {
+		return 2
+	}
+	return 1
+}
+
+// sameAs reports whether each element takes the same bytes on both sides.
+func (s *side) sameAs(o side) bool { return s.format == o.format && s.array.SameAs(o.array) }
 
 // place returns where a batch of arrays of this shape lies. name is the field
 // that s came from.
@@ -101,11 +120,11 @@ func (s Strides) place(name string, shape []int, batch int) (side, error) {
 	if !lenOK || !countOK || max(length, count) > maxLen {
 		return tooLarge()
 	}
-	return side{array, length}, nil
+	return side{array: array, len: length}, nil
 }
 
 // writable returns ErrOverlap if two elements of the side share a place.
-func (s side) writable(name string) error {
+func (s *side) writable(name string) error {
 	if s.array.Overlaps() {
 		return errs.Errorf(gpudsp.ErrOverlap, "outputs overlap: %s puts two results in one place (distance %d, stride %d)",
 			name, s.array[0].Stride, s.array[len(s.array)-1].Stride)

@@ -1,12 +1,13 @@
 package cufft
 
 import (
-	stderrors "errors"
 	"fmt"
+	"math"
 
 	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/core"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
 )
 
 // Result is a result code of cuFFT. An error that came from cuFFT gives it to
@@ -37,12 +38,15 @@ func (d Direction) String() string {
 type Backend int
 
 const (
-	// Auto picks the fastest one that can serve the layout.
+	// Auto is Generated where that is faster and the batch is large enough to repay
+	// compiling it, and Vendor elsewhere or if NVRTC is absent.
 	Auto Backend = iota
 	// Vendor is cuFFT on a GPU, and gonum on the CPU device.
 	Vendor
-	// Generated is a kernel written for the layout. Where there is none,
-	// planning gives errors.ErrUnsupported.
+	// Generated is one kernel written for the plan, with the conversion, the scale and
+	// the callbacks inside it. It serves a GPU, one axis, single precision, and lengths
+	// that fit in shared memory and have no prime factor above 31. Anything else gives
+	// errors.ErrUnsupported.
 	Generated
 )
 
@@ -58,25 +62,70 @@ func (b Backend) String() string {
 type Option func(*config)
 
 type config struct {
-	backend Backend
+	backend          Backend
+	forward, inverse float64
+	centre           float64
+	centred          bool // whether an option set it
+	inPlace          bool
+	load, store      *Callback
+	workLimit        int
+	area             *WorkArea
 }
 
-// WithBackend chooses the implementation. The default is [Auto].
+// WithBackend chooses the implementation of a transform. The default is [Auto].
 func WithBackend(b Backend) Option { return func(c *config) { c.backend = b } }
 
-func configure(opts []Option) (config, error) {
-	var c config
+// WithScale multiplies the results of each direction by a factor. The default is 1
+// for both, as in cuFFT and FFTW. NumPy's is 1 and 1/n.
+func WithScale(forward, inverse float64) Option {
+	return func(c *config) { c.forward, c.inverse = forward, inverse }
+}
+
+// WithCentre sets the integer value that counts as zero, in I and in Q. The default
+// is 127.5 for uint8, and 0 for signed types. It is for integer input only.
+func WithCentre(centre float64) Option { return func(c *config) { c.centre, c.centred = centre, true } }
+
+// WithPadding lets a [RealPlan] run in place. Its real rows are padded to the size of
+// its complex ones, 2*(n/2+1) numbers, so RealLen is 2*ComplexLen, and the two views
+// may be the same memory through [gpudsp.ReinterpretMut]. Complex plans run in place
+// with no option.
+func WithPadding() Option { return func(c *config) { c.inPlace = true } }
+
+// WithWorkLimit caps the plan's work area. The batch is split to fit, and if one
+// transform needs more, the error is [gpudsp.ErrOutOfMemory]. Without a limit, or with
+// 0, a batch is split where it would need more than 2 GiB or half of the free memory.
+func WithWorkLimit(bytes int) Option { return func(c *config) { c.workLimit = bytes } }
+
+// WithWorkArea makes the plan share w, where it would have a work area of its own.
+func WithWorkArea(w *WorkArea) Option { return func(c *config) { c.area = w } }
+
+func (c *config) scaleOf(dir Direction) float64 {
+	if dir == Forward {
+		return c.forward
+	}
+	return c.inverse
+}
+
+// configure applies the options, for a plan whose input has the given format.
+func configure(opts []Option, in kernelgen.Format, real bool) (config, error) {
+	c := config{forward: 1, inverse: 1, centre: in.Middle(), area: new(WorkArea)}
 	for _, opt := range opts {
 		if opt == nil {
 			return c, core.Unset("an option")
 		}
 		opt(&c)
 	}
-	switch c.backend {
-	case Auto, Vendor:
-		return c, nil
-	case Generated:
-		return c, errs.Errorf(stderrors.ErrUnsupported, "no generated kernel serves this layout")
+	switch {
+	case c.backend < Auto || c.backend > Generated:
+		return c, core.Invalidf("unknown backend %d", int(c.backend))
+	case math.IsNaN(0*c.forward + 0*c.inverse + 0*c.centre):
+		return c, core.Invalidf("the scales %v and %v and the centre %v must be finite", c.forward, c.inverse, c.centre)
+	case c.centred && !in.Integer():
+		return c, core.Invalidf("WithCentre is for integer input")
+	case c.inPlace && !real:
+		return c, core.Invalidf("WithPadding is for real plans")
+	case c.area == nil:
+		return c, core.Unset("the work area")
 	}
-	return c, core.Invalidf("unknown backend %d", int(c.backend))
+	return c, errs.First(atLeast(0, "the work limit", c.workLimit), c.load.check(), c.store.check())
 }

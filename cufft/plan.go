@@ -1,12 +1,9 @@
 package cufft
 
 import (
-	"github.com/pkg/errors"
-
 	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/internal/backend"
-	"github.com/gpudsp/gpudsp/internal/core"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
 )
 
 // Complex is the element type of a spectrum.
@@ -14,11 +11,7 @@ type Complex interface{ complex64 | complex128 }
 
 // A Plan runs a batch of complex transforms on a stream. It is safe for
 // concurrent use, and a call that succeeds allocates nothing on the Go heap.
-type Plan[T Complex] struct {
-	_      [0]*T
-	stream *gpudsp.Stream
-	t      *transform
-}
+type Plan[T Complex] handle[complexKind, T, T]
 
 // NewC2CBatch plans batch transforms of length nfft that lie one after another.
 // It takes each number literally: one below 1 is [gpudsp.ErrLength].
@@ -49,28 +42,40 @@ func NewC2CBatchWithIdistAndOdist(s *gpudsp.Stream, nfft, batch, idist, odist in
 
 // New plans the transforms that l describes.
 func New[T Complex](s *gpudsp.Stream, l Layout, opts ...Option) (*Plan[T], error) {
-	t, err := newTransform((*core.Stream)(s), l, backend.SizeOf[T]() == 16, opts)
+	t, err := newComplex(s, l, kernelgen.FormatOf[T](), kernelgen.FormatOf[T](), opts)
 	if err != nil {
-		return nil, failed("plan", err)
+		return nil, err
 	}
 	return &Plan[T]{stream: s, t: t}, nil
 }
 
-func (p *Plan[T]) transform() *transform {
-	if p == nil {
-		return nil
+func newComplex(s *gpudsp.Stream, l Layout, from, to kernelgen.Format, opts []Option) (t *transform, err error) {
+	defer func() { err = failed("plan", err) }()
+	c, err := configure(opts, from, false)
+	if err != nil {
+		return nil, err
 	}
-	return p.t
+	in, out, err := l.sides(from, to, l.Shape, l.Shape)
+	if err != nil {
+		return nil, err
+	}
+	j := &job{in: in, out: out, inPlace: in.sameAs(out)}
+	j.build = func(b *builder, _ bool) error { return b.complex(c.ends(j, true)) }
+	return newTransform(s, c, 1, j)
 }
 
+type complexKind struct{}
+
+func (p *Plan[T]) h() *handle[complexKind, T, T] { return (*handle[complexKind, T, T])(p) }
+
 // InputLen returns the length that src must have.
-func (p *Plan[T]) InputLen() int { return p.transform().inputLen() }
+func (p *Plan[T]) InputLen() int { return p.h().transform().inputLen() }
 
 // OutputLen returns the length that dst must have.
-func (p *Plan[T]) OutputLen() int { return p.transform().outputLen() }
+func (p *Plan[T]) OutputLen() int { return p.h().transform().outputLen() }
 
 // Forward queues the forward transforms of src, and writes them to dst. The
-// exponent is negative and the result is not scaled: a row of ones gives its
+// exponent is negative and the result is not scaled by default: a row of ones gives its
 // length in bin 0.
 //
 // The views must have exactly the plan's lengths, or the error wraps a
@@ -91,37 +96,27 @@ func (p *Plan[T]) Inverse(dst gpudsp.MutView[T], src gpudsp.View[T]) error {
 
 // Execute is [Plan.Forward] or [Plan.Inverse], as dir says.
 func (p *Plan[T]) Execute(dst gpudsp.MutView[T], src gpudsp.View[T], dir Direction) error {
-	return p.ExecuteRows(dst, src, dir, p.transform().batch())
+	return p.ExecuteRows(dst, src, dir, p.h().transform().batch())
 }
 
 // ExecuteRows is [Plan.Execute] for the first rows of the batch alone, as at the
 // end of a recording. The views have the lengths that a batch of rows would.
 // The first call with a new number of rows may allocate.
 func (p *Plan[T]) ExecuteRows(dst gpudsp.MutView[T], src gpudsp.View[T], dir Direction, rows int) error {
-	if p.transform() == nil {
-		return failed(dir.String(), core.Unset("plan"))
-	}
-	if err := p.t.run((*core.Stream)(p.stream), core.Use(dst.Use()), core.Use(src.Use()), dir, rows); err != nil {
-		return failed(dir.String(), err)
-	}
-	return nil
+	return p.h().run(dir.String(), 0, simpleCall(dst.Use(), src.Use(), dir, rows))
 }
 
-// WorkSize returns the bytes of device memory that the plan needs as it runs.
-func (p *Plan[T]) WorkSize() int { return p.t.work.Use(core.Read, 1).Size() }
+// WorkSize returns the bytes of work area that the plan needs. See [WithWorkLimit]
+// and [WithWorkArea]. cuFFT's tables and the CPU's scratch memory come on top.
+func (p *Plan[T]) WorkSize() int { return p.h().transform().workSize() }
 
 // Backend returns the implementation that the plan uses: [Vendor] or [Generated].
-func (p *Plan[T]) Backend() Backend { return Vendor }
+func (p *Plan[T]) Backend() Backend { return p.h().transform().chosen() }
 
 // On returns the same plan, queuing its work on s, another stream of the same
 // device. The two share everything, so their transforms take turns, and closing
 // one closes both.
-func (p *Plan[T]) On(s *gpudsp.Stream) *Plan[T] { return &Plan[T]{stream: s, t: p.transform()} }
+func (p *Plan[T]) On(s *gpudsp.Stream) *Plan[T] { return &Plan[T]{stream: s, t: p.h().transform()} }
 
 // Close waits for the plan's queued transforms, and releases it.
-func (p *Plan[T]) Close() error { return failed("close", p.transform().close()) }
-
-// failed names the operation in err, unless that is nil.
-func failed(operation string, err error) error {
-	return errors.WithMessage(err, "cufft: "+operation)
-}
+func (p *Plan[T]) Close() error { return p.h().transform().close() }

@@ -8,6 +8,7 @@ package backend
 import (
 	"time"
 
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
@@ -21,6 +22,11 @@ type Info struct {
 	ComputeCapability int
 	DriverVersion     int
 	SharedMemory      int
+}
+
+// Limits returns what a generated kernel has to fit.
+func (i Info) Limits() kernelgen.Limits {
+	return kernelgen.Limits{Arch: i.ComputeCapability, Processors: i.Processors, SharedMemory: i.SharedMemory}
 }
 
 // A Source is a device that can be opened. Two sources are equal when they
@@ -69,6 +75,11 @@ type Device interface {
 	// belongs to Go, so it stays valid after unpin.
 	Pin(size int) (m Mem, unpin func() error, err error)
 	NewFFT(FFTSpec) (FFT, error)
+	NewCopy(kernelgen.Copy) (Kernel, error)
+	NewEdges(kernelgen.Edges) (Kernel, error)
+	// NewGenerated makes a kernel of the kind Transform, or returns
+	// errors.ErrUnsupported.
+	NewGenerated(kernelgen.FFT) (Kernel, error)
 	// Enter holds the goroutine on its thread with the device current there,
 	// until Leave.
 	Enter() error
@@ -153,13 +164,31 @@ func (s FFTSpec) elementSizes() (in, out int) {
 	return in, out
 }
 
-// An FFT is a plan for a batch of transforms, used by one goroutine at a time.
-type FFT interface {
-	// Prepare readies the plan to run the first rows of its batch, and returns
-	// the size of work area that it needs from now on.
-	Prepare(rows int) (work int, err error)
-	// Execute queues a prepared number of rows. Sign is that of the exponent.
-	// A ComplexToReal transform may overwrite src.
-	Execute(q Queue, dst, src, work Mem, rows, sign int) error
+// Args are what one run of a kernel works on.
+type Args struct {
+	Dst, Src            [2]Mem // the second is for planar data
+	LoadData, StoreData Mem    // of the callbacks
+	Work                Mem
+	Rows                int
+	FirstRow            int // what callbacks are told that row 0 is
+	Scale, Centre       float64
+	Sign                int // of a transform's exponent
+}
+
+// A Kernel does one step of a plan, for one goroutine at a time.
+type Kernel interface {
+	Run(Queue, *Args) error
 	Close() error
+}
+
+// An FFT is the kernel of the device's own FFT library. A ComplexToReal transform
+// may overwrite its source.
+type FFT interface {
+	Kernel
+	// MaxRows returns the most rows that one run may have, within the work limit.
+	// Short of the whole batch it is 1 or even.
+	MaxRows() int
+	// Prepare readies it for a number of rows, and returns the size of work area
+	// that it needs from now on.
+	Prepare(rows int) (work int, err error)
 }

@@ -9,11 +9,12 @@ import (
 // cpuFFT keeps its own scratch memory, and so asks for no work area.
 type cpuFFT struct {
 	run       func(dst, src []byte, rows, sign int)
+	batch     int
 	footprint int64
 }
 
 func (cpuDevice) NewFFT(spec FFTSpec) (FFT, error) {
-	f := &cpuFFT{footprint: cpufft.Footprint(spec.shape(), spec.In[0].N)}
+	f := &cpuFFT{batch: spec.In[0].N, footprint: cpufft.Footprint(spec.shape(), spec.In[0].N)}
 	if err := host.reserve(f.footprint); err != nil {
 		return nil, errors.WithMessage(err, "work area")
 	}
@@ -41,8 +42,10 @@ func cpuTransform[R cpufft.Real, C cpufft.Complex](spec FFTSpec) func(dst, src [
 
 func (*cpuFFT) Prepare(int) (int, error) { return 0, nil }
 
-func (f *cpuFFT) Execute(_ Queue, dst, src, _ Mem, rows, sign int) error {
-	f.run(dst.Host, src.Host, rows, sign)
+func (f *cpuFFT) MaxRows() int { return f.batch }
+
+func (f *cpuFFT) Run(_ Queue, a *Args) error {
+	f.run(a.Dst[0].Host, a.Src[0].Host, a.Rows, a.Sign)
 	return nil
 }
 

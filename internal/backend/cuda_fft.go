@@ -26,8 +26,7 @@ type cudaFFT struct {
 	dev   *CUDA
 	lib   driver.FFT
 	spec  FFTSpec
-	full  *vendorPlan   // the largest piece
-	plans []*vendorPlan // every piece, full among them
+	plans []*vendorPlan // the largest first
 	work  int
 }
 
@@ -50,15 +49,15 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 	if size := f.transformBytes(); size > c.Info.TotalMemory {
 		return nil, errors.WithMessage(c.shortOf(int(size)), "one transform")
 	}
-	for rows := spec.In[0].N; f.full == nil; {
+	for rows := spec.In[0].N; ; {
 		p, err := f.plan(rows)
 		if err != nil {
 			return nil, err
 		}
 		limit, err := f.workLimit(p.work)
 		if err == nil && (p.work <= limit || rows == 1) {
-			f.full = f.keep(p)
-			break
+			f.keep(p)
+			return f, nil
 		}
 		if err := errs.First(err, f.destroy(p)); err != nil {
 			return nil, err
@@ -66,7 +65,6 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 		// An even count keeps each piece of a real array aligned.
 		rows = max(1, min(rows-1, int(float64(rows)*float64(limit)/float64(p.work)))&^1)
 	}
-	return f, nil
 }
 
 func (f *cudaFFT) workLimit(need int) (int, error) {
@@ -175,18 +173,14 @@ func (f *cudaFFT) estimateWork() int64 {
 	return f.transformBytes()
 }
 
-func (f *cudaFFT) keep(p *vendorPlan) *vendorPlan {
+func (f *cudaFFT) keep(p *vendorPlan) {
 	f.plans = append(f.plans, p)
 	f.work = max(f.work, p.work)
-	return p
 }
 
 // piece returns the plan that runs next when this many rows are left. If it
 // has not been made, it returns nil and the rows that it should have.
 func (f *cudaFFT) piece(left int) (*vendorPlan, int) {
-	if left >= f.full.rows {
-		return f.full, f.full.rows
-	}
 	if p := f.find(left); p != nil || len(f.plans) < exactPlans {
 		return p, left
 	}
@@ -203,8 +197,10 @@ func (f *cudaFFT) find(rows int) *vendorPlan {
 	return nil
 }
 
+func (f *cudaFFT) MaxRows() int { return f.plans[0].rows }
+
 func (f *cudaFFT) Prepare(rows int) (int, error) {
-	for left := rows % f.full.rows; left > 0; {
+	for left := rows; left > 0; {
 		p, n := f.piece(left)
 		if p == nil {
 			var err error
@@ -218,15 +214,15 @@ func (f *cudaFFT) Prepare(rows int) (int, error) {
 	return f.work, nil
 }
 
-func (f *cudaFFT) Execute(q Queue, dst, src, work Mem, rows, sign int) error {
+func (f *cudaFFT) Run(q Queue, a *Args) error {
 	inSize, outSize := f.spec.elementSizes()
-	for done := 0; done < rows; {
-		p, n := f.piece(rows - done)
-		in := devicePointer(src) + driver.CUdeviceptr(done*f.spec.In[0].Stride*inSize)
-		out := devicePointer(dst) + driver.CUdeviceptr(done*f.spec.Out[0].Stride*outSize)
-		err := f.attach(p, driver.CUstream(q.Handle()), devicePointer(work))
+	for done := 0; done < a.Rows; {
+		p, n := f.piece(a.Rows - done)
+		in := devicePointer(a.Src[0]) + driver.CUdeviceptr(done*f.spec.In[0].Stride*inSize)
+		out := devicePointer(a.Dst[0]) + driver.CUdeviceptr(done*f.spec.Out[0].Stride*outSize)
+		err := f.attach(p, driver.CUstream(q.Handle()), devicePointer(a.Work))
 		if err == nil {
-			err = f.run(p.handle, in, out, int32(sign))
+			err = f.run(p.handle, in, out, int32(a.Sign))
 		}
 		if err != nil {
 			return f.check(err)

@@ -1,0 +1,93 @@
+package cufft
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
+)
+
+// A Callback is a CUDA C function that a plan applies to each element as it is read
+// or written. It needs a GPU. In single precision it has this form:
+//
+//	__device__ float2 window(float2 x, size_t row, size_t i, const float* data, void* scratch) {
+//		return {x.x * data[i], x.y * data[i]};
+//	}
+//
+// x is element i of transform number row, counted as if the transform were packed.
+// It is a float2 for interleaved, planar and integer data alike, a double2 in double
+// precision, and a float or a double where the data is real. The function runs once
+// for each element, in no particular order, and must not call __syncthreads.
+type Callback struct {
+	Source string
+	Name   string // of the function in Source
+	// Data, if it is set, is what the function's fourth parameter points to. That
+	// must have elements of the same size or be void, and be const for a View. It
+	// takes part in the ordering of streams, and the plan keeps it alive.
+	Data gpudsp.Use
+	// ScratchBytes, at most 64, is the shared memory that the last parameter points
+	// to. Each running call has its own, with unspecified contents.
+	ScratchBytes int
+}
+
+const maxScratchBytes = 64
+
+var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// WithLoad applies c to each input element, after its conversion to floating point.
+// The input itself does not change.
+func WithLoad(c Callback) Option { return func(to *config) { to.load = &c } }
+
+// WithStore applies c to each output element, after the scale.
+func WithStore(c Callback) Option { return func(to *config) { to.store = &c } }
+
+func (c *Callback) check() error {
+	switch {
+	case c == nil:
+		return nil
+	case !identifier.MatchString(c.Name):
+		return core.Invalidf("the callback's name %q is not an identifier", c.Name)
+	case strings.ContainsRune(c.Source, 0):
+		return core.Invalidf("the source of the callback %s has a zero byte: it must be UTF-8", c.Name)
+	case c.ScratchBytes < 0 || c.ScratchBytes > maxScratchBytes:
+		return core.Invalidf("ScratchBytes is %d, and must be 0 to %d", c.ScratchBytes, maxScratchBytes)
+	}
+	return nil
+}
+
+func (c *Callback) hasData() bool { return c != nil && c.Data != gpudsp.Use{} }
+
+func (c *Callback) describe() kernelgen.Callback {
+	if c == nil {
+		return kernelgen.Callback{}
+	}
+	data := core.Use(c.Data)
+	return kernelgen.Callback{
+		Source: strings.TrimPrefix(c.Source, "\ufeff"), Name: c.Name,
+		Elem: data.Elem(), Writable: data.Mode() == core.Write, Scratch: c.ScratchBytes,
+	}
+}
+
+// appendData appends the callbacks' data to uses.
+func (c *config) appendData(uses []core.Use) []core.Use {
+	for _, callback := range [...]*Callback{c.load, c.store} {
+		if callback.hasData() {
+			uses = append(uses, core.Use(callback.Data))
+		}
+	}
+	return uses
+}
+
+func (c *config) checkData(call *call) error {
+	for _, data := range c.appendData(make([]core.Use, 0, 2)) {
+		for i := range 2 {
+			if data.Overlaps(call.dst[i]) || data.Mode() == core.Write && data.Overlaps(call.src[i]) {
+				return errs.Errorf(gpudsp.ErrOverlap, "a callback's data overlaps dst, or is a MutView and overlaps src")
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package cufft
+
+import (
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
+)
+
+// An Interleaver is a [Converter] between planar and interleaved data, both ways.
+type Interleaver[R Real, C Complex] handle[interleaverKind, R, C]
+
+// NewInterleaver plans copies between planes, which l.In describes, and interleaved
+// data, which l.Out does.
+func NewInterleaver[R Real, C Complex](s *gpudsp.Stream, l Layout, opts ...Option) (*Interleaver[R, C], error) {
+	t, err := newCopies(s, l, planar[R](), kernelgen.FormatOf[C](), l.Shape, l.Shape, true, opts)
+	if err != nil {
+		return nil, failed("plan", err)
+	}
+	return &Interleaver[R, C]{stream: s, t: t}, nil
+}
+
+type interleaverKind struct{}
+
+func (c *Interleaver[R, C]) h() *handle[interleaverKind, R, C] {
+	return (*handle[interleaverKind, R, C])(c)
+}
+
+// PlaneLen returns the length of each plane.
+func (c *Interleaver[R, C]) PlaneLen() int { return c.h().transform().inputLen() }
+
+// ComplexLen returns the length of the interleaved view.
+func (c *Interleaver[R, C]) ComplexLen() int { return c.h().transform().outputLen() }
+
+// Interleave queues a copy from planes, times the forward scale.
+func (c *Interleaver[R, C]) Interleave(dst gpudsp.MutView[C], src Planes[R]) error {
+	return c.h().run("interleave", 0, &call{[2]core.Use{core.Use(dst.Use())}, src.uses(), Forward, c.h().transform().batch()})
+}
+
+// Split queues a copy to planes, times the inverse scale.
+func (c *Interleaver[R, C]) Split(dst MutPlanes[R], src gpudsp.View[C]) error {
+	return c.h().run("split", 1, &call{dst.uses(), [2]core.Use{core.Use(src.Use())}, Inverse, c.h().transform().batch()})
+}
+
+// On is [Plan.On].
+func (c *Interleaver[R, C]) On(s *gpudsp.Stream) *Interleaver[R, C] {
+	return &Interleaver[R, C]{stream: s, t: c.h().transform()}
+}
+
+// Close waits for the queued copies, and releases the interleaver.
+func (c *Interleaver[R, C]) Close() error { return c.h().transform().close() }

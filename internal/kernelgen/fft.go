@@ -1,0 +1,125 @@
+package kernelgen
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Kind says what a kernel does around its transform. All work in single precision,
+// on one axis. Each kind's parameters are listed with its code, in kernel.go.
+type Kind int
+
+const (
+	// Transform goes from one port to another, in either direction.
+	Transform Kind = iota
+	// Correlate transforms each row, multiplies it by a spectrum, and transforms it back.
+	Correlate
+	// CorrelateSpectra starts from rows that are spectra already, and takes each
+	// with each of several others.
+	CorrelateSpectra
+	// Spectrum adds the power of windowed frames to one sum for each bin.
+	Spectrum
+	// Spectrogram stores the mean power of each run of windowed frames.
+	Spectrogram
+)
+
+// Result is what a correlation stores.
+type Result int
+
+const (
+	// Lags is each complex lag.
+	Lags Result = iota
+	// Power is each lag's squared magnitude.
+	Power
+	// Peak is the strongest lag of each row: the bits of its power, above those of
+	// its index inverted. It is merged into the destination by an atomic maximum.
+	Peak
+	// Filtered is the first lags of rows that overlap, as one signal.
+	Filtered
+)
+
+// An FFT describes a kernel that holds whole transforms in shared memory.
+type FFT struct {
+	Kind Kind
+	N    int
+	// In is for Transform, Spectrum and Spectrogram. Correlations read complex
+	// rows whose distance is an argument.
+	In     Port
+	Out    Port   // for Transform
+	Result Result // for correlations
+}
+
+// Limits are those of a GPU. The zero value is a device on which nothing fits.
+type Limits struct {
+	Arch         int // the compute capability, as 90
+	Processors   int
+	SharedMemory int // the most for one block, in bytes
+}
+
+// A Variant is one way to lay a transform out on a GPU.
+type Variant struct {
+	Radices []int
+	Rows    int // that a block takes at once
+	Threads int // in a block
+	Blocks  int // that a multiprocessor should hold, which bounds their registers and memory
+	Tricks  Tricks
+}
+
+// Tricks are choices that help some kernels and hurt others.
+type Tricks uint
+
+const (
+	// FirstTable reads each twiddle factor of the first stage from a table.
+	// Otherwise most are products of two entries of a much smaller one.
+	FirstTable Tricks = 1 << iota
+	// LaterTables is FirstTable for the other stages.
+	LaterTables
+	// Nested trades a third of the arithmetic of radix 19 and 31 for registers.
+	Nested
+	// Prefetch asks for the rows of a later block to be brought to the L2 cache.
+	Prefetch
+	// Streaming tells the caches that the samples will not be used again.
+	Streaming
+
+	// AllTricks has each of them.
+	AllTricks Tricks = 1<<iota - 1
+)
+
+const trickLetters = "flnps"
+
+// String returns a form such as "33x31 4 128 3 +ln", which [ParseVariant] reads.
+func (v Variant) String() string {
+	var radices []string
+	for _, r := range v.Radices {
+		radices = append(radices, strconv.Itoa(r))
+	}
+	tricks := "+"
+	for i, letter := range trickLetters {
+		if v.Tricks>>i&1 != 0 {
+			tricks += string(letter)
+		}
+	}
+	return fmt.Sprint(strings.Join(radices, "x"), " ", v.Rows, " ", v.Threads, " ", v.Blocks, " ", tricks)
+}
+
+// ParseVariant reads what [Variant.String] writes.
+func ParseVariant(text string) (v Variant, err error) {
+	var radices, tricks string
+	if _, err := fmt.Sscan(text, &radices, &v.Rows, &v.Threads, &v.Blocks, &tricks); err != nil {
+		return v, fmt.Errorf("variant %q: %w", text, err)
+	}
+	for field := range strings.SplitSeq(radices, "x") {
+		r, err := strconv.Atoi(field)
+		if err != nil {
+			return v, fmt.Errorf("variant %q: %w", text, err)
+		}
+		v.Radices = append(v.Radices, r)
+	}
+	for i, letter := range trickLetters {
+		if strings.ContainsRune(tricks, letter) {
+			v.Tricks |= 1 << i
+		}
+	}
+	return v, nil
+}

@@ -1,0 +1,196 @@
+package kernelgen
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+)
+
+const (
+	// MaxPrime is the largest prime factor that a length may have.
+	MaxPrime = 31
+	// maxRadix keeps a butterfly within a thread's 255 registers. No composite
+	// number up to it has a prime factor above MaxPrime.
+	maxRadix = 66
+	// maxStages is enough for any length that fits in shared memory.
+	maxStages = 5
+
+	registerFile  = 65536 // on a multiprocessor, in four equal parts
+	blockOverhead = 1024  // bytes of shared memory that CUDA takes from each block
+)
+
+// sharedEach returns the shared memory for each of some blocks on a multiprocessor.
+func (l Limits) sharedEach(blocks int) int {
+	return min(l.SharedMemory, (l.SharedMemory+blockOverhead)/blocks-blockOverhead)
+}
+
+// threads returns the most threads on a multiprocessor.
+func (l Limits) threads() int {
+	switch {
+	case l.Arch == 75:
+		return 1024
+	case l.Arch < 120 && l.Arch%10 == 0:
+		return 2048
+	}
+	return 1536
+}
+
+// registers returns how many each thread may have.
+func (v Variant) registers() int {
+	return min(255, registerFile/4/32/ceilDiv(v.Blocks*v.Threads/32, 4)&^7)
+}
+
+// Fits reports whether a GPU can run the variant.
+func (f FFT) Fits(v Variant, l Limits) bool {
+	return v.Rows >= 1 && v.Blocks >= 1 && v.Blocks <= 16 &&
+		v.Threads >= 32 && v.Threads <= 1024 && v.Threads%32 == 0 && v.Blocks*v.Threads <= l.threads() &&
+		v.Rows*f.N*8+16+v.Threads*scratchBytes(f.In, f.Out) <= l.sharedEach(v.Blocks)
+}
+
+// Plan returns the best variant that is known. There is none if the length has a
+// prime factor above MaxPrime, or does not fit in a block's shared memory.
+func (f FFT) Plan(l Limits) (Variant, bool) {
+	if v, ok := f.tuned(l); ok {
+		return v, true
+	}
+	candidates := f.Candidates(l)
+	if len(candidates) == 0 {
+		return Variant{}, false
+	}
+	return candidates[0], true
+}
+
+// Candidates returns the best block shape for each order of radices, the most
+// promising first.
+func (f FFT) Candidates(l Limits) []Variant {
+	if f.N > l.SharedMemory/8 {
+		return nil
+	}
+	// A kernel has two stages or more, so the shortest lengths get a radix of 1.
+	var orders [][]int
+	if f.N <= MaxPrime && leastFactor(f.N) == f.N {
+		orders = [][]int{{f.N, 1}}
+	}
+	for stages, fewest := 2, maxStages; stages <= min(fewest+1, maxStages); stages++ {
+		if orders = append(orders, factorings(f.N, stages)...); len(orders) > 0 {
+			fewest = min(fewest, stages)
+		}
+	}
+	var all []Variant
+	for _, radices := range orders {
+		if shapes := f.Shapes(radices, l); len(shapes) > 0 {
+			all = append(all, shapes[0])
+		}
+	}
+	return f.cheapestFirst(all)
+}
+
+// factorings returns the ordered ways to write n as a product of radices.
+func factorings(n, stages int) (all [][]int) {
+	if stages == 0 {
+		if n == 1 {
+			return [][]int{nil}
+		}
+		return nil
+	}
+	for r := min(n, maxRadix); r >= 2; r-- {
+		if n%r == 0 && (r <= MaxPrime || leastFactor(r) < r) {
+			for _, rest := range factorings(n/r, stages-1) {
+				all = append(all, append([]int{r}, rest...))
+			}
+		}
+	}
+	return all
+}
+
+// Shapes returns the block shapes that suit the radices, the most promising first.
+func (f FFT) Shapes(radices []int, l Limits) []Variant {
+	var all []Variant
+	for rows := 1; rows == 1 || rows*f.N <= 8192; rows += 1 + rows/8 {
+		// Enough threads for some stage to take one round, or two, or three.
+		var counts []int
+		for _, r := range radices {
+			for rounds := 1; rounds <= 3; rounds++ {
+				counts = append(counts, min(1024, 32*ceilDiv(rows*f.N/r, 32*rounds)))
+			}
+		}
+		slices.Sort(counts)
+		for _, threads := range slices.Compact(counts) {
+			v := Variant{Radices: radices, Rows: rows, Threads: threads, Blocks: 1}
+			if !f.Fits(v, l) {
+				continue
+			}
+			for more := v; ; v = more {
+				if more.Blocks++; !f.Fits(more, l) || more.registers() < f.registersNeeded(more) {
+					break
+				}
+			}
+			v.Tricks = f.usualTricks(v)
+			all = append(all, v)
+		}
+	}
+	return f.cheapestFirst(all)
+}
+
+func (f FFT) cheapestFirst(variants []Variant) []Variant {
+	type priced struct {
+		Variant
+		cost float64
+	}
+	all := make([]priced, len(variants))
+	for i, v := range variants {
+		all[i] = priced{v, f.cost(v)}
+	}
+	slices.SortStableFunc(all, func(a, b priced) int { return cmp.Compare(a.cost, b.cost) })
+	for i := range all {
+		variants[i] = all[i].Variant
+	}
+	return variants
+}
+
+func (f FFT) usualTricks(v Variant) Tricks {
+	tricks := Nested
+	if v.Blocks <= 3 {
+		tricks |= Prefetch
+	}
+	return tricks
+}
+
+// registersNeeded estimates what a thread needs if it is not to spill.
+func (f FFT) registersNeeded(v Variant) int {
+	need := 2*slices.Max(v.Radices) + 24
+	if last := len(v.Radices) - 1; f.Kind == Spectrum || f.Kind == Spectrogram {
+		need += v.rounds(f.N, last) * v.Radices[last]
+	}
+	return need
+}
+
+// instructions counts the arithmetic of each radix, once.
+var instructions = sync.OnceValue(func() (counts [maxRadix + 1]int) {
+	for r := 1; r <= maxRadix; r++ {
+		if len(factorings(r, 1)) > 0 {
+			counts[r] = len(simplify(butterfly{r, -1, true}.graph()).steps)
+		}
+	}
+	return counts
+})
+
+// cost estimates the time for each sample, in no particular unit. It counts the
+// instructions of whole warps, and adds to them for a multiprocessor that has too
+// few warps or blocks to hide its waits, and for registers that spill.
+func (f FFT) cost(v Variant) float64 {
+	total := 0.0
+	for q, r := range v.Radices {
+		each := instructions()[r] + 8*r + 30 // with loads, stores and addresses
+		if q < len(v.Radices)-1 {
+			each += 7 * (r - 1)
+		}
+		warps := ceilDiv(v.Rows*f.N/r, 32)
+		busy := float64(v.Blocks*warps) / float64(v.rounds(f.N, q))
+		total += float64(warps*each) * (1 + 6/busy)
+	}
+	// Rows that are short on either side make scattered accesses to global memory.
+	run := float64(f.N / max(v.Radices[0], v.Radices[len(v.Radices)-1]))
+	spill := float64(max(0, f.registersNeeded(v)-v.registers()))
+	return total / float64(v.Rows*f.N) * (1 + 0.3/float64(v.Blocks)) * (1 + 2/run) * (1 + spill/40)
+}

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cuda"
+	"github.com/gpudsp/gpudsp/internal/cpufft"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
+	"github.com/gpudsp/gpudsp/internal/layout"
+)
+
+const (
+	samples   = 1 << 26 // many times the L2 cache
+	known     = 1 << 20 // the samples repeat after this many
+	checkRows = 3
+)
+
+// A bench runs kernels on the GPU, one at a time.
+type bench struct {
+	dev    *gpudsp.Device
+	limits kernelgen.Limits
+	host   []complex64
+	bytes  [][2]int8
+
+	mu       sync.Mutex
+	stream   *gpudsp.Stream
+	src, dst *gpudsp.DeviceSlice[complex64]
+	iq       *gpudsp.DeviceSlice[[2]int8]
+}
+
+func newBench() (*bench, error) {
+	dev, err := gpudsp.Open("cuda")
+	if err != nil {
+		return nil, err
+	}
+	info := dev.Info()
+	b := &bench{dev: dev, limits: kernelgen.Limits{Arch: info.ComputeCapability, Processors: info.Processors, SharedMemory: info.SharedMemory}}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range known {
+		b.host = append(b.host, complex(2*rng.Float32()-1, 2*rng.Float32()-1))
+		b.bytes = append(b.bytes, [2]int8{int8(rng.Int()), int8(rng.Int())})
+	}
+	var errs [4]error
+	b.stream, errs[0] = dev.NewStream()
+	b.src, errs[1] = gpudsp.Upload(b.stream, slices.Repeat(b.host, samples/known))
+	b.iq, errs[2] = gpudsp.Upload(b.stream, slices.Repeat(b.bytes, samples/known))
+	b.dst, errs[3] = gpudsp.Alloc[complex64](b.stream, samples)
+	return b, errors.Join(errs[:]...)
+}
+
+// measure checks a kernel and returns its speed in Gsample/s.
+func (b *bench) measure(f kernelgen.FFT, code kernelgen.Code, image []byte) (float64, error) {
+	want := b.expected(f)
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	m, err := cuda.Load(b.dev, image)
+	if err != nil {
+		return 0, err
+	}
+	defer m.Close()
+	k, err := m.Kernel(kernelgen.Entry)
+	if err != nil {
+		return 0, err
+	}
+	if err := errors.Join(gpudsp.Clear(b.stream, b.dst.MutView()), b.launch(f, code, k, checkRows), b.compare(f, want)); err != nil {
+		return 0, err
+	}
+	var times []time.Duration
+	rows := samples / f.N
+	for range 7 {
+		// The first launch keeps the GPU busy while the others are queued.
+		warmErr := b.launch(f, code, k, rows)
+		start, startErr := b.stream.Record()
+		runErr := errors.Join(b.launch(f, code, k, rows), b.launch(f, code, k, rows))
+		end, endErr := b.stream.Record()
+		elapsed, err := end.Since(start)
+		if err := errors.Join(warmErr, startErr, runErr, endErr, err, start.Close(), end.Close()); err != nil {
+			return 0, err
+		}
+		times = append(times, elapsed/2)
+	}
+	slices.Sort(times)
+	return float64(rows*f.N) / float64(times[len(times)/2]), nil
+}
+
+// launch runs some rows. The start of the samples is also the spectrum to multiply
+// by, and the window.
+func (b *bench) launch(f kernelgen.FFT, code kernelgen.Code, k *cuda.Kernel, rows int) error {
+	c := cuda.Config{Grid: cuda.Dim{X: code.Blocks(rows)}, Block: cuda.Dim{X: code.Threads}, SharedBytes: code.SharedBytes}
+	dst, src, none := b.dst.MutView(), b.src.View(), uint64(0)
+	switch f.Kind {
+	case kernelgen.Transform:
+		return k.Launch(b.stream, c, dst, none, src, none, none, none, int64(rows), int64(0), 1.0, 0.0, int32(-1))
+	case kernelgen.Correlate:
+		return k.Launch(b.stream, c, dst, src, src, int64(rows), int32(1), int64(f.N), int64(rows*f.N))
+	}
+	resident, err := k.Occupancy(c)
+	c.Grid.X = code.SpectrumBlocks(rows, resident*b.limits.Processors)
+	return errors.Join(err, k.Launch(b.stream, c, dst, b.iq.View(), src, int64(rows), int32(1), float32(0)))
+}
+
+func (b *bench) expected(f kernelgen.FFT) []complex128 {
+	n := f.N
+	x := make([]complex128, checkRows*n)
+	for i := range x {
+		if x[i] = complex128(b.host[i]); f.Kind == kernelgen.Spectrum {
+			z := b.host[i%n/2]
+			window := float64([2]float32{real(z), imag(z)}[i%n%2])
+			x[i] = complex(window*float64(b.bytes[i][0]), window*float64(b.bytes[i][1]))
+		}
+	}
+	plan := cpufft.New[complex128](layout.Pack(checkRows, n), layout.Pack(checkRows, n))
+	plan.Execute(x, x, checkRows, -1)
+	switch f.Kind {
+	case kernelgen.Correlate:
+		for i := range x {
+			x[i] *= complex128(b.host[i%n])
+		}
+		plan.Execute(x, x, checkRows, +1)
+	case kernelgen.Spectrum:
+		sums := make([]complex128, n)
+		for i, z := range x {
+			sums[i%n] += z * cmplx.Conj(z)
+		}
+		return sums
+	}
+	return x
+}
+
+func (b *bench) compare(f kernelgen.FFT, want []complex128) error {
+	view, sliceErr := b.dst.View().Slice(0, len(want))
+	doubles, castErr := gpudsp.Reinterpret[float64](view)
+	pairs, pairsErr := gpudsp.Download(b.stream, view)
+	sums, sumsErr := gpudsp.Download(b.stream, doubles)
+	if err := errors.Join(sliceErr, castErr, pairsErr, sumsErr); err != nil {
+		return err
+	}
+	var wrong, total float64
+	for i, w := range want {
+		got := complex128(pairs[i])
+		if f.Kind == kernelgen.Spectrum {
+			got = complex(sums[i], 0)
+		}
+		wrong, total = wrong+math.Pow(cmplx.Abs(got-w), 2), total+math.Pow(cmplx.Abs(w), 2)
+	}
+	if e := math.Sqrt(wrong / total); !(e <= 1e-6) {
+		return fmt.Errorf("relative error %.2g", e)
+	}
+	return nil
+}

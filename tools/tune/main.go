@@ -1,0 +1,118 @@
+// Tune times variants of the generated kernels on a GPU, and prints the best of
+// each as the lines of internal/kernelgen/tuned.txt.
+//
+//	tune [-lengths 1023,2046] [-kinds transform,correlate,spectrum] [-for 2m] [-log FILE]
+//
+// It starts from the planner's favourites, and then tries the neighbours of
+// whatever is fastest until the time is up. Every variant's result is checked. The
+// log gets each measurement, and a later run goes on from what is in it.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
+	"github.com/gpudsp/gpudsp/internal/layout"
+)
+
+func main() {
+	lengths := flag.String("lengths", "1023,2046,4092,8184,10230,16368", "the lengths to tune")
+	kinds := flag.String("kinds", "transform,correlate,spectrum", "the kernels to tune")
+	duration := flag.Duration("for", 2*time.Minute, "how long to search")
+	log := flag.String("log", "tune.log", "the file of measurements")
+	compileOnly := flag.Bool(workerFlag, false, "act as one of the compiler processes")
+	flag.Parse()
+	var err error
+	if *compileOnly {
+		err = serveCompiles(os.Stdin, os.Stdout)
+	} else {
+		err = run(*lengths, *kinds, *duration, *log)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "tune:", err)
+		os.Exit(1)
+	}
+}
+
+func describe(lengths, kinds string) (ffts []kernelgen.FFT, _ error) {
+	for name := range strings.SplitSeq(kinds, ",") {
+		kind, ok := map[string]kernelgen.Kind{"transform": kernelgen.Transform, "correlate": kernelgen.Correlate, "spectrum": kernelgen.Spectrum}[name]
+		if !ok {
+			return nil, fmt.Errorf("unknown kind %q", name)
+		}
+		for length := range strings.SplitSeq(lengths, ",") {
+			n, err := strconv.Atoi(strings.TrimSpace(length))
+			if err != nil || n < 2 {
+				return nil, fmt.Errorf("%q is not a length", length)
+			}
+			port := kernelgen.Port{Array: layout.Pack(samples/n, n)}
+			f := kernelgen.FFT{Kind: kind, N: n, In: port, Out: port}
+			if kind == kernelgen.Spectrum {
+				f.In.Scalar = kernelgen.Int8
+			}
+			ffts = append(ffts, f)
+		}
+	}
+	return ffts, nil
+}
+
+func run(lengths, kinds string, duration time.Duration, logPath string) error {
+	ffts, err := describe(lengths, kinds)
+	if err != nil {
+		return err
+	}
+	b, err := newBench()
+	if err != nil {
+		return err
+	}
+	defer b.dev.Close()
+	s, err := newSearch(ffts, b.limits, logPath)
+	if err != nil {
+		return err
+	}
+	deadline := time.Now().Add(duration)
+	failures := make([]error, runtime.GOMAXPROCS(0))
+	var wg sync.WaitGroup
+	for i := range failures {
+		wg.Go(func() { failures[i] = work(s, b, deadline) })
+	}
+	wg.Wait()
+	s.report(os.Stdout)
+	return errs.First(append(failures, s.log.Close())...)
+}
+
+// work tries variants until the deadline, with a compiler process of its own.
+func work(s *search, b *bench, deadline time.Time) (err error) {
+	w, err := startWorker()
+	if err != nil {
+		return err
+	}
+	defer func() { err = errs.First(err, w.stop()) }()
+	for time.Now().Before(deadline) {
+		j, v := s.next()
+		if j == nil {
+			return nil
+		}
+		code := j.fft.Code(v, b.limits)
+		image, err := w.compile(code.Source, b.limits.Arch)
+		if err != nil {
+			return err
+		}
+		speed, err := b.measure(j.fft, code, image)
+		if err != nil {
+			return fmt.Errorf("%s %v: %w", j.key, v, err)
+		}
+		if err := s.record(j, v, speed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
