@@ -1,0 +1,13 @@
+// Package dsp holds the operations that signal processing builds from FFTs:
+// correlation ([Correlator]), filtering ([Filter]) and power spectra ([PSD],
+// [Spectrogram]).
+//
+// On a GPU each is one kernel, so the samples cross the memory once and not three
+// times, wherever the length has no prime factor above 31 and fits in a block's
+// shared memory. Other lengths use cuFFT with small kernels around it, and the CPU
+// device does the same in Go. A GPU needs NVRTC either way.
+//
+// Every type is safe for concurrent use. Its calls queue work on a stream, and check
+// lengths and overlaps first, as a cufft.Plan does. Each has a call for the first
+// rows of its batch alone, and an On method for other streams and for graphs.
+package dsp

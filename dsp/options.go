@@ -1,0 +1,68 @@
+package dsp
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/internal/core"
+)
+
+// An Option configures an operation. One that does not apply to it is an error.
+type Option struct {
+	name  string
+	apply func(*config)
+}
+
+type config struct {
+	backend       cufft.Backend
+	scale, centre float64
+	hop, average  int
+}
+
+// WithBackend chooses between one generated kernel and the vendor's FFT with small
+// kernels around it. The default, cufft.Auto, is the first wherever it can be had.
+func WithBackend(b cufft.Backend) Option {
+	return Option{"WithBackend", func(c *config) { c.backend = b }}
+}
+
+// WithScale multiplies each input sample by a factor, after the centre is taken off.
+func WithScale(scale float64) Option { return Option{"WithScale", func(c *config) { c.scale = scale }} }
+
+// WithCentre sets the value that counts as zero in integer samples. The default is
+// 127.5 for uint8, and 0 for signed types.
+func WithCentre(centre float64) Option {
+	return Option{"WithCentre", func(c *config) { c.centre = centre }}
+}
+
+// WithHop makes a [Correlator]'s input rows start hop samples apart, so that they can
+// overlap. The default is their length.
+func WithHop(hop int) Option { return Option{"WithHop", func(c *config) { c.hop = hop }} }
+
+// WithAverage makes each row of a [Spectrogram] the mean of this many frames. The
+// default is 1.
+func WithAverage(frames int) Option {
+	return Option{"WithAverage", func(c *config) { c.average = frames }}
+}
+
+// configure applies opts to the defaults in c. Every operation takes a backend and a
+// scale, and also names the others that this one takes.
+func configure(c config, opts []Option, also ...string) (config, error) {
+	c.scale, c.average = 1, 1
+	for _, opt := range opts {
+		if opt.apply == nil {
+			return c, core.Unset("an option")
+		}
+		if opt.name != "WithBackend" && opt.name != "WithScale" && !slices.Contains(also, opt.name) {
+			return c, core.Invalidf("%s does not apply here", opt.name)
+		}
+		opt.apply(&c)
+	}
+	switch {
+	case c.backend < cufft.Auto || c.backend > cufft.Generated:
+		return c, core.Invalidf("unknown backend %d", int(c.backend))
+	case math.IsNaN(0*c.scale + 0*c.centre):
+		return c, core.Invalidf("the scale %v and the centre %v must be finite", c.scale, c.centre)
+	}
+	return c, nil
+}

@@ -1,0 +1,92 @@
+package dsp
+
+import (
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
+)
+
+// A PSD computes a power spectrum by Welch's method:
+//
+//	dst[k] = the mean over frames of |DFT(window * frame)[k]|²
+//
+// It has a bin for each point of the window, in FFT order, for real samples too.
+// Nothing is normalised: divide by the squared sum of the window to read a tone's
+// power, or by its sum of squares and the sample rate for a density. Sums are kept in
+// double precision, so any number of frames keeps its accuracy.
+type PSD[T Sample] struct {
+	stream *gpudsp.Stream
+	w      *welch[T]
+}
+
+// NewPSD returns a PSD of some frames that start hop samples apart.
+func NewPSD[T Sample](s *gpudsp.Stream, window []float32, hop, frames int, opts ...Option) (*PSD[T], error) {
+	w, err := newWelch[T](s, kernelgen.Spectrum, window, hop, count{"frames", frames}, opts)
+	if err != nil {
+		return nil, failed("new PSD", err)
+	}
+	return &PSD[T]{s, w}, nil
+}
+
+func (p *PSD[T]) state() (*gpudsp.Stream, *welch[T]) {
+	if p == nil || p.w == nil {
+		return nil, new(welch[T])
+	}
+	return p.stream, p.w
+}
+
+func (p *PSD[T]) welch() *welch[T] {
+	_, w := p.state()
+	return w
+}
+
+// InputLen returns the length that src must have.
+func (p *PSD[T]) InputLen() int { return p.welch().inputLen(p.welch().rows) }
+
+// OutputLen returns the length that dst must have, which is the window's.
+func (p *PSD[T]) OutputLen() int { return p.welch().n }
+
+// Execute queues the spectrum of src alone. It leaves the accumulated one as it is.
+func (p *PSD[T]) Execute(dst gpudsp.MutView[float32], src gpudsp.View[T]) error {
+	return p.ExecuteRows(dst, src, p.welch().rows)
+}
+
+// ExecuteRows is Execute for the first frames alone. src has just their length.
+func (p *PSD[T]) ExecuteRows(dst gpudsp.MutView[float32], src gpudsp.View[T], frames int) error {
+	s, w := p.state()
+	return failed("PSD", w.call(s, frames, operand{"dst", dst.Use(), w.n}, operand{"src", src.Use(), w.inputLen(frames)},
+		func() error { return w.mean(s, dst, src, frames) }))
+}
+
+// Accumulate queues the adding of the frames of src to a running spectrum. For frames
+// to run on evenly through a stream, start each block hop*frames after the last.
+func (p *PSD[T]) Accumulate(src gpudsp.View[T]) error { return p.AccumulateRows(src, p.welch().rows) }
+
+// AccumulateRows is Accumulate for the first frames alone.
+func (p *PSD[T]) AccumulateRows(src gpudsp.View[T], frames int) error {
+	s, w := p.state()
+	return failed("accumulate", w.call(s, frames, operand{}, operand{"src", src.Use(), w.inputLen(frames)},
+		func() error { return w.add(s, w.running, src, frames) }))
+}
+
+// Read queues a copy of the running spectrum: the mean over all frames accumulated
+// since the last Reset, or zeroes if there are none.
+func (p *PSD[T]) Read(dst gpudsp.MutView[float32]) error {
+	s, w := p.state()
+	return failed("read", w.call(s, 1, operand{"dst", dst.Use(), w.n}, operand{}, func() error { return w.read(s, dst, w.running) }))
+}
+
+// Reset queues the emptying of the running spectrum.
+func (p *PSD[T]) Reset() error {
+	s, w := p.state()
+	return failed("reset", w.call(s, 1, operand{}, operand{}, func() error { return gpudsp.Clear(s, w.running) }))
+}
+
+// Backend is [Correlator.Backend].
+func (p *PSD[T]) Backend() cufft.Backend { return p.welch().chosen() }
+
+// On is [Correlator.On].
+func (p *PSD[T]) On(s *gpudsp.Stream) *PSD[T] { return &PSD[T]{s, p.welch()} }
+
+// Close waits for the queued work, and releases the PSD.
+func (p *PSD[T]) Close() error { return failed("close", p.welch().close()) }

@@ -1,0 +1,63 @@
+package dsp
+
+import "math"
+
+// The windows are periodic, which is the form for spectra: n points of a symmetric
+// window of n+1. For n below 1 they are empty.
+
+// Rectangular returns n ones.
+func Rectangular(n int) []float32 { return cosineSum(n, 1) }
+
+// Hann returns the periodic Hann window, whose highest sidelobe is at -31 dB.
+func Hann(n int) []float32 { return cosineSum(n, 0.5, -0.5) }
+
+// Hamming returns the periodic Hamming window, at -43 dB.
+func Hamming(n int) []float32 { return cosineSum(n, 0.54, -0.46) }
+
+// Blackman returns the periodic Blackman window, at -58 dB.
+func Blackman(n int) []float32 { return cosineSum(n, 0.42, -0.5, 0.08) }
+
+// BlackmanHarris returns the periodic four-term Blackman-Harris window, at -92 dB.
+func BlackmanHarris(n int) []float32 { return cosineSum(n, 0.35875, -0.48829, 0.14128, -0.01168) }
+
+// FlatTop returns a periodic window that reads a tone's level to 0.01 dB wherever it
+// lies between two bins.
+func FlatTop(n int) []float32 {
+	return cosineSum(n, 0.21557895, -0.41663158, 0.277263158, -0.083578947, 0.006947368)
+}
+
+// Kaiser returns the periodic Kaiser window. A larger beta lowers the sidelobes and
+// widens the peak: 0 is rectangular, and 8.6 is close to Blackman.
+func Kaiser(n int, beta float64) []float32 {
+	return tabulate(n, func(x float64) float64 { return besselI0(2*beta*math.Sqrt(x*(1-x))) / besselI0(beta) })
+}
+
+func cosineSum(n int, terms ...float64) []float32 {
+	return tabulate(n, func(x float64) (sum float64) {
+		for k, a := range terms {
+			sum += a * math.Cos(2*math.Pi*float64(k)*x)
+		}
+		return sum
+	})
+}
+
+// tabulate samples a window that spans 0 to 1. A single point is its middle.
+func tabulate(n int, at func(x float64) float64) []float32 {
+	if n == 1 {
+		return []float32{1}
+	}
+	window := make([]float32, max(n, 0))
+	for i := range window {
+		window[i] = float32(at(float64(i) / float64(n)))
+	}
+	return window
+}
+
+func besselI0(x float64) float64 {
+	sum := 1.0
+	for k, term := 1.0, 1.0; term > 1e-17*sum; k++ {
+		term *= x * x / (4 * k * k)
+		sum += term
+	}
+	return sum
+}
