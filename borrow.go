@@ -27,8 +27,8 @@ type Lease core.Lease
 //
 // fn queues its work on [Lease.Stream], and touches only the given uses, each in
 // the way it allows. That work then takes part in the ordering of streams, and
-// its memory stays alive until it is done. fn must not use a stream of this
-// package or close a device: that can deadlock.
+// its memory stays alive until it is done. fn must make no call into this
+// module but those on the lease: any other can deadlock.
 func (s *Stream) Borrow(fn func(Lease) error, uses ...Use) error {
 	if fn == nil {
 		return failed("borrow", core.Unset("the function"))
@@ -42,9 +42,9 @@ func (s *Stream) Borrow(fn func(Lease) error, uses ...Use) error {
 		if err := l.Device().Enter(); err != nil {
 			return err
 		}
-		defer func() { err = l.Device().Leave() }()
+		defer func() { err = errs.First(err, l.Device().Leave()) }()
 		fnErr = fn(Lease(l))
-		return nil
+		return fnErr
 	}, inner...)
 	return errs.First(fnErr, failed("borrow", err))
 }

@@ -2,19 +2,12 @@ package gpudsp_test
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/driver"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
-
-// rawDriver has no context of its own, as another library would not.
-func rawDriver() driver.CUDA {
-	return Must(driver.LoadCUDA(filepath.SplitList(os.Getenv("GPUDSP_CUDA_DRIVER"))))
-}
 
 func TestBorrowedWorkJoinsTheOrder(t *testing.T) {
 	Each(t, func(e Env) {
@@ -31,7 +24,7 @@ func TestBorrowedWorkJoinsTheOrder(t *testing.T) {
 				copy(gpudsp.Borrowed[int32](l, 0), gpudsp.Borrowed[int32](l, 1))
 				return nil
 			}
-			return rawDriver().MemcpyAsync(driver.CUdeviceptr(l.Pointer(0)), driver.CUdeviceptr(l.Pointer(1)), 16, driver.CUstream(l.Stream()))
+			return RawDriver().MemcpyAsync(driver.CUdeviceptr(l.Pointer(0)), driver.CUdeviceptr(l.Pointer(1)), 16, driver.CUstream(l.Stream()))
 		}, dst.MutView().Use(), Must(src.View().Slice(3, 7)).Use()))
 		holds(e, e.Stream, dst.View(), []int32{4, 5, 6, 7})
 	})
@@ -49,9 +42,12 @@ func TestBorrowSurvivesItsFunction(t *testing.T) {
 		}); allocs != 0 {
 			e.Errorf("Borrow allocates %v times", allocs)
 		}
-		if kept.Pointer(0) != 0 || gpudsp.Borrowed[int32](kept, 0) != nil {
-			e.Error("the lease outlives its function")
-		}
+		Check(e, e.Stream.Borrow(func(gpudsp.Lease) error {
+			if kept.Pointer(0) != 0 || gpudsp.Borrowed[int32](kept, 0) != nil {
+				e.Error("the lease outlives its function")
+			}
+			return nil
+		}, use))
 		holds(e, e.NewStream(), b.View(), ramp(4))
 		Check(e, b.Close())
 		Refused(e, e.Stream.Borrow(func(gpudsp.Lease) error { panic("called") }, use), gpudsp.ErrClosed)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
@@ -243,6 +244,46 @@ func TestErrorsCarryAStack(t *testing.T) {
 		Check(e, b.Close())
 		for _, err := range append(errs, gpudsp.Clear(e.Stream, b.MutView()), Err(cufft.NewC2CBatch(e.Stream, 0, 1))) {
 			Refused(e, fmt.Errorf("%+v", err), nil, "lifetime_test.go:") //nolint:errorlint // it is the text that is tested
+		}
+	})
+}
+
+func TestCopiesOfHandlesKeepThemOpen(t *testing.T) {
+	Each(t, func(e Env) {
+		d := *Must(gpudsp.Open(e.Kind))
+		s := *Must(d.NewStream())
+		for range 3 {
+			runtime.GC()
+			time.Sleep(time.Millisecond)
+			Check(e, errors.Join(s.Sync(), Err(d.Memory())))
+		}
+		Check(e, d.Close())
+	})
+}
+
+func TestLostHandleLeavesOtherHandlesBuffers(t *testing.T) {
+	Each(t, func(e Env) {
+		b := Must(gpudsp.Upload(e.Stream, ramp(3)))
+		func() {
+			defer runtime.KeepAlive(Must(gpudsp.Open(e.Kind)))
+			Check(e, e.Device.Close())
+		}()
+		for range 3 {
+			runtime.GC()
+			time.Sleep(time.Millisecond)
+		}
+		_, s := Open(e, e.Kind)
+		holds(e, s, b.View(), ramp(3))
+	})
+}
+
+func TestLostBuffersMakeRoom(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills the device")
+	}
+	CUDA(t, func(e Env) {
+		for range 8 {
+			Must(gpudsp.Alloc[uint8](e.Stream, int(e.Device.Info().TotalMemory/4)))
 		}
 	})
 }

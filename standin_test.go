@@ -30,7 +30,7 @@ func TestStandInCatchesMisuse(t *testing.T) {
 				e.Errorf("got complaint %q, want %q", got, text)
 			}
 		}
-		cu := rawDriver()
+		cu := RawDriver()
 		var p driver.CUdeviceptr
 		Refused(e, cu.MemAlloc(&p, 8), driver.CUDA_ERROR_INVALID_CONTEXT)
 		complains("no current context")

@@ -1,17 +1,22 @@
 package cuda
 
 import (
+	"crypto/sha256"
 	"regexp"
 	"strings"
 
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/compiler"
 	"github.com/gpudsp/gpudsp/internal/core"
 	"github.com/gpudsp/gpudsp/internal/errs"
 )
+
+// CompilerResult is a result code of NVRTC, which a [*CompileError] gives to errors.As.
+type CompilerResult = driver.NvrtcResult
 
 // A CompileError is source that did not compile.
 type CompileError struct {
@@ -103,6 +108,7 @@ type source struct {
 	request  compiler.Request
 	symbols  map[string]compiler.Symbol // by their names in C++
 	log      string
+	image    [sha256.Size]byte // the checksum of what was loaded, if it read files
 }
 
 func (s *source) compile(r compiler.Request) (*compiler.Program, error) {
@@ -119,6 +125,11 @@ func (s *source) describe(name string) (compiler.Symbol, error) {
 		return symbol, nil
 	}
 	r := s.request
+	if !r.SelfContained() {
+		if again, err := s.compile(r); err != nil || sha256.Sum256(again.Image) != s.image {
+			return compiler.Symbol{}, errors.New("a file that the source includes has changed since it was compiled: name the kernel in WithNames")
+		}
+	}
 	r.Names, r.Output = []string{name}, compiler.Symbols
 	p, err := s.compile(r)
 	if err != nil {
@@ -132,7 +143,7 @@ func (s *source) describe(name string) (compiler.Symbol, error) {
 //
 // Results are cached in memory and under the user's cache folder, or in the
 // folder that $GPUDSP_CACHE names; "off" there keeps them off the disk. Source
-// that includes a file from disk is compiled anew each time.
+// that may include a file from disk is compiled anew each time.
 func Compile(d *gpudsp.Device, source string, opts ...CompileOption) (*Module, error) {
 	m, err := compile(d, source, opts)
 	return m, failed("compile", err)
@@ -157,6 +168,9 @@ func compile(d *gpudsp.Device, text string, opts []CompileOption) (*Module, erro
 		return nil, err
 	}
 	src.request, src.log = r, program.Log
+	if !r.SelfContained() {
+		src.image = sha256.Sum256(program.Image)
+	}
 	for i, name := range r.Names {
 		src.symbols[name] = program.Symbols[i]
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cuda"
 	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/driver"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -87,7 +88,7 @@ func TestWhatCannotBeCaptured(t *testing.T) {
 				s.Sync(), s.Wait(e.Context()), Err(s.Record()), Err(gpudsp.Alloc[int8](s, 1)), Err(gpudsp.Upload(s, []int8{1})),
 				Err(gpudsp.Download(s, a.View())), gpudsp.CopyToDevice(s, a, []int32{9}), gpudsp.Transfer(s, a, s, b.View()),
 				pinned.Read(0, 1, func([]int32) error { return nil }), empty.Replay(s), Err(cuda.Capture(e.Device, nothing)),
-				gpudsp.Clear(e.Stream, a),
+				gpudsp.Clear(e.Stream, a), Err(gpudsp.AllocPinned[int8](e.Device, 1)),
 			} {
 				if !errors.Is(err, cuda.ErrCapture) {
 					e.Errorf("call %d: got %v", i, err)
@@ -158,5 +159,19 @@ func TestEmptyAndOverlappingCopiesInAGraph(t *testing.T) {
 		})))
 		Check(e, errors.Join(g.Replay(e.Stream), g.Replay(e.Stream)))
 		holds(e, v, 1, 1, 1, 2)
+	})
+}
+
+func TestFailedBorrowIsLeftOutOfTheGraph(t *testing.T) {
+	CUDA(t, func(e Env) {
+		a := upload[int32](e, 1)
+		g := Keep(e, Must(cuda.Capture(e.Device, func(s *gpudsp.Stream) error {
+			Refused(e, s.Borrow(func(l gpudsp.Lease) error {
+				return errors.Join(io.EOF, RawDriver().MemsetD8Async(driver.CUdeviceptr(l.Pointer(0)), 0, 4, driver.CUstream(l.Stream())))
+			}, a.Use()), io.EOF)
+			return nil
+		})))
+		Check(e, g.Replay(e.Stream))
+		holds(e, a, 1)
 	})
 }

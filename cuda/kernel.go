@@ -37,7 +37,7 @@ func (c Checks) String() string {
 // A Kernel is a __global__ function. It is valid until its module is closed.
 type Kernel struct {
 	module    *Module
-	use       core.Use // of the module
+	use       [1]core.Use // of the module
 	name      string
 	handle    driver.CUfunction
 	checks    Checks
@@ -53,7 +53,7 @@ type param struct {
 }
 
 func newKernel(m *Module, name string) (*Kernel, error) {
-	k := &Kernel{module: m, use: m.res.Use(core.Shared, 1), name: name}
+	k := &Kernel{module: m, use: [1]core.Use{m.res.Use(core.Shared, 1)}, name: name}
 	symbol := compiler.Symbol{Lowered: name}
 	var err error
 	if m.source != nil {

@@ -38,26 +38,33 @@ func (k *Kernel) launch(s *core.Stream, c Config, p *Params) error {
 	if p == nil {
 		return core.Unset("Params")
 	}
-	uses := append(append(make([]core.Use, 0, 8), k.use), p.uses...)
 	var g geometry
 	if err := k.limits.check(&c, &g); err != nil {
-		return s.Refuse(err, uses...)
+		return refuse(s, err, k.use[0], p)
 	}
 	inPlace, err := k.checkArgs(p)
 	if err != nil {
-		return s.Refuse(err, uses...)
+		return refuse(s, err, k.use[0], p)
 	}
 	packed := p.packed
 	if !inPlace {
-		packed = k.repack(p, make([]byte, 0, 256))
+		spare := spareParams.Get().(*Params)
+		defer spare.recycle()
+		spare.packed = k.repack(p, spare.packed)
+		packed = spare.packed
 	}
-	return s.Do(func(l core.Lease) error {
+	return s.DoBoth(func(l core.Lease) error {
 		if err := k.optIn(c.SharedBytes); err != nil {
 			return err
 		}
 		gpu := k.module.gpu
 		return gpu.Check(gpu.Driver.LaunchPacked(k.handle, g.grid, g.block, uint32(c.SharedBytes), driver.CUstream(l.Queue().Handle()), packed))
-	}, uses...)
+	}, k.use[:], p.uses)
+}
+
+// refuse returns the error for a launch of code whose own checks gave err.
+func refuse(s *core.Stream, err error, code core.Use, p *Params) error {
+	return s.Refuse(err, append([]core.Use{code}, p.uses...)...)
 }
 
 // checkArgs compares p with the parameters, and reports whether each argument

@@ -5,6 +5,7 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -218,6 +219,19 @@ func TestZeroAndNilValues(t *testing.T) {
 			if !errors.Is(err, gpudsp.ErrInvalid) {
 				e.Errorf("call %d: got %v", i, err)
 			}
+		}
+	})
+}
+
+func TestManyViewsAllocateNothing(t *testing.T) {
+	CUDA(t, func(e Env) {
+		NeedNVRTC(e)
+		k := Must(Keep(e, Must(cuda.Compile(e.Device, "__global__ void k("+strings.Repeat("float*, ", 41)+"float4) {}"))).Kernel("k"))
+		var p cuda.Params
+		p.Add(slices.Repeat([]any{upload[float32](e, 1)}, 41)...)
+		p.Add([4]float32{})
+		if allocs := testing.AllocsPerRun(10, func() { Check(e.T, k.LaunchParams(e.Stream, one, &p)) }); allocs != 0 && !Race {
+			e.Errorf("%v allocations", allocs)
 		}
 	})
 }

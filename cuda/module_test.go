@@ -117,15 +117,15 @@ func TestCPUHasNoCUDA(t *testing.T) {
 
 func TestWrap(t *testing.T) {
 	CUDA(t, func(e Env) {
-		cu := Must(driver.LoadCUDA(filepath.SplitList(os.Getenv("GPUDSP_CUDA_DRIVER"))))
+		cu := RawDriver()
 		own, pinned := upload[int32](e, 1, 2, 3), Keep(e, Must(gpudsp.AllocPinned[int32](e.Device, 1)))
 		var foreign driver.CUdeviceptr
-		var ownAddr, pinnedAddr uintptr
+		var ownAddr, pinnedAddr driver.CUdeviceptr
 		Check(e, e.Stream.Borrow(func(l gpudsp.Lease) error {
-			ownAddr, pinnedAddr = l.Pointer(0), l.Pointer(1)
+			ownAddr, pinnedAddr = driver.CUdeviceptr(l.Pointer(0)), driver.CUdeviceptr(l.Pointer(1))
 			return cu.MemAlloc(&foreign, 16)
 		}, own.Use(), pinned.View().Use()))
-		addr := uintptr(foreign)
+		addr := foreign
 		Refused(e, Err(cuda.Wrap[int32](e.Device, addr+4, 4, nil)), gpudsp.ErrLength, "got 3 need 4")
 		Refused(e, Err(cuda.Wrap[int32](e.Device, addr, 0, nil)), gpudsp.ErrLength)
 		Refused(e, Err(cuda.Wrap[int32](e.Device, addr+2, 1, nil)), gpudsp.ErrInvalid, "aligned")
@@ -143,5 +143,18 @@ func TestWrap(t *testing.T) {
 		if released != 1 {
 			e.Errorf("released %d times", released)
 		}
+	})
+}
+
+func TestHeaderThatChangesAfterCompile(t *testing.T) {
+	CUDA(t, func(e Env) {
+		NeedNVRTC(e)
+		header := filepath.Join(e.TempDir(), "type.h")
+		Check(e, os.WriteFile(header, []byte("typedef float T;"), 0o600))
+		const source = "#include <type.h>\nextern \"C\" { __global__ void a(T* p) { *p = 1; } __global__ void b(T* p) { *p = 1; } }"
+		m := Keep(e, Must(cuda.Compile(e.Device, source, cuda.WithFlags("-I"+filepath.Dir(header)))))
+		Must(m.Kernel("a"))
+		Check(e, os.WriteFile(header, []byte("typedef char T;"), 0o600))
+		Refused(e, Err(m.Kernel("b")), nil, "changed", "WithNames")
 	})
 }

@@ -38,7 +38,7 @@ type twinParam struct {
 // NewOp pairs the named kernel of source with twin, a Go function with no results
 // that does the work of a whole launch. Where the kernel has a pointer, twin has a
 // slice, or a [Const] if the pointer is to const; its other parameters are as the
-// arguments of [Kernel.Launch].
+// arguments of [Kernel.Launch]. It must make no call into this module.
 //
 // On a GPU the source is compiled, and the two signatures must agree.
 func NewOp(d *gpudsp.Device, source, kernel string, twin any, opts ...CompileOption) (*Op, error) {
@@ -127,11 +127,11 @@ func (op *Op) runInGo(d *gpudsp.Device, twin reflect.Value) (err error) {
 		return &frame
 	}}
 	op.run = func(s *core.Stream, c Config, p *Params) error {
-		uses := append(append(make([]core.Use, 0, 12), op.res.Use(core.Shared, 1)), p.uses...)
+		self := []core.Use{op.res.Use(core.Shared, 1)}
 		if err := cpuLimits.check(&c, new(geometry)); err != nil {
-			return s.Refuse(err, uses...)
+			return refuse(s, err, self[0], p)
 		}
-		return s.Do(func(l core.Lease) error {
+		return s.DoBoth(func(l core.Lease) error {
 			frame := frames.Get().(*[]reflect.Value)
 			unpack(*frame, p, l)
 			twin.Call(*frame)
@@ -140,7 +140,7 @@ func (op *Op) runInGo(d *gpudsp.Device, twin reflect.Value) (err error) {
 			}
 			frames.Put(frame)
 			return nil
-		}, uses...)
+		}, self, p.uses)
 	}
 	return err
 }
@@ -169,7 +169,7 @@ func (op *Op) Run(s *gpudsp.Stream, c Config, args ...any) error {
 	}
 	err := withParams(args, func(p *Params) error {
 		if err := op.checkArgs(p); err != nil {
-			return (*core.Stream)(s).Refuse(err, append([]core.Use{op.res.Use(core.Shared, 1)}, p.uses...)...)
+			return refuse((*core.Stream)(s), err, op.res.Use(core.Shared, 1), p)
 		}
 		return op.run((*core.Stream)(s), c, p)
 	})

@@ -88,7 +88,11 @@ func withParams(args []any, fn func(*Params) error) error {
 	p := spareParams.Get().(*Params)
 	p.Add(args...)
 	err := fn(p)
+	p.recycle()
+	return err
+}
+
+func (p *Params) recycle() {
 	p.Reset()
 	spareParams.Put(p)
-	return err
 }

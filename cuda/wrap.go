@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
 	"github.com/gpudsp/gpudsp/internal/errs"
@@ -13,21 +14,22 @@ import (
 // at the address ptr, as a slice. Nothing is copied. The range must lie inside
 // one allocation, in the primary context of d's GPU.
 //
-// The other library's work on that memory must be finished, and from then on it
+// Nothing can check that the memory stays allocated, which is why the address has a
+// type from package driver. The other library's work on that memory must be finished, and from then on it
 // may use the memory only inside [gpudsp.Stream.Borrow]. Wrap a range only once:
 // two slices of the same memory are not ordered against each other.
 //
 // Closing the slice waits for its queued work. Then, once no [Graph] holds the
 // slice either, release is called, if it is not nil, with the context current,
 // and the memory is its owner's again. If Wrap fails, release is not called.
-func Wrap[T gpudsp.Element](d *gpudsp.Device, ptr uintptr, n int, release func() error) (*gpudsp.DeviceSlice[T], error) {
+func Wrap[T gpudsp.Element](d *gpudsp.Device, ptr driver.CUdeviceptr, n int, release func() error) (*gpudsp.DeviceSlice[T], error) {
 	elem := backend.SizeOf[T]()
 	r, err := newResource(d, "buffer", func(gpu *backend.CUDA) (core.Parts, error) {
 		if n < 1 || n > math.MaxInt/elem {
 			return core.Parts{}, errs.Errorf(gpudsp.ErrLength, "length %d is out of range", n)
 		}
-		if ptr%uintptr(elem) != 0 {
-			return core.Parts{}, core.Invalidf("address %#x is not aligned for %d-byte elements", ptr, elem)
+		if uint64(ptr)%uint64(elem) != 0 {
+			return core.Parts{}, core.Invalidf("address %#x is not aligned for %d-byte elements", uint64(ptr), elem)
 		}
 		if err := checkForeign(gpu, uint64(ptr), n, elem); err != nil {
 			return core.Parts{}, err

@@ -47,19 +47,22 @@ func ForgetMemory() { memory.Clear() }
 
 func (c *Compiler) key(r Request) (key blobcache.Key) {
 	h := sha256.New()
-	// The file's name holds the patch level, which NVRTC does not report.
-	_, _ = fmt.Fprintf(h, "%d %d %q %q %#v", cacheFormat, c.Version, filepath.Base(c.Path()), probeSource, r)
+	_, _ = fmt.Fprintf(h, "%d %d %q %q %#v", cacheFormat, c.Version, c.build, probeSource, r)
 	h.Sum(key[:0])
 	return key
 }
 
-var include = regexp.MustCompile(`(?:#\s*include|__has_include\s*\()\s*["<]?([^">\n]*)`)
+var (
+	includeOption = regexp.MustCompile(`^\s*(-I|-include|--include-path|--pre-include)`)
+	// With none of those options, only an absolute path can reach the disk.
+	include = regexp.MustCompile(`(?:#\s*include\s*["<]?|include\s*\(?\s*["<])([^">\n]*)`)
+)
 
-// selfContained reports whether the request holds all that the compiler will
+// SelfContained reports whether the request holds all that the compiler will
 // read. A file on disk could change behind the cache's back.
-func (r Request) selfContained() bool {
+func (r Request) SelfContained() bool {
 	if slices.ContainsFunc(r.Options, func(o string) bool {
-		return strings.HasPrefix(o, "-include") || strings.HasPrefix(o, "--pre-include")
+		return includeOption.MatchString(o)
 	}) {
 		return false
 	}
@@ -85,7 +88,7 @@ func decode(data []byte, found bool) (*Program, bool) {
 
 // Compile returns the program for r, from a cache if it is there.
 func (c *Compiler) Compile(r Request) (*Program, error) {
-	if !r.selfContained() {
+	if !r.SelfContained() {
 		return c.compile(r)
 	}
 	key := c.key(r)

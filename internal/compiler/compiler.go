@@ -5,6 +5,7 @@ package compiler
 import (
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ type Compiler struct {
 	lib     driver.NVRTC
 	Version int // as 12040 for 12.4
 	archs   []int32
+	build   string // tells apart the patch levels, which NVRTC does not report
 }
 
 // loaded spares Load its search, which takes longer than a cached compilation.
@@ -45,6 +47,9 @@ func Load(dirs []string, driverVersion int) (*Compiler, error) {
 		return nil, err
 	}
 	c := &Compiler{lib: lib, Version: int(1000*major + 10*minor), archs: archs[:count]}
+	if file, err := os.Stat(lib.Path()); err == nil {
+		c.build = fmt.Sprint(file.Name(), file.Size(), file.ModTime().Unix())
+	}
 	loaded.Store(key, c)
 	return c, nil
 }
@@ -98,7 +103,7 @@ func (e *Error) Unwrap() error { return e.cause }
 func (c *Compiler) target(arch int) (option string, ptx bool, err error) {
 	best := 0
 	for _, a := range c.archs {
-		if int(a) <= arch {
+		if int(a) == arch || int(a) < arch && (a%10 == 0 || a < 80) { // other minor versions may be for other chips
 			best = max(best, int(a))
 		}
 	}

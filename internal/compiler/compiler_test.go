@@ -50,6 +50,8 @@ __device__ int counter[4];
 __global__ void values(bool b, Small s, float2 z, const __grid_constant__ Pair p, unsigned long long u) {}
 template <class V, int K> __global__ void generic(V* __restrict__ out, V v) {}
 __global__ void none() {}
+#define double float
+#define __restrict__
 // a last line with no end \`
 	integer, float, pointer := func(n int) Param { return Param{Integer, n, n, 0, false} },
 		func(n int) Param { return Param{Float, n, n, 0, false} },
@@ -88,7 +90,7 @@ func TestErrorHasTheLog(t *testing.T) {
 
 func TestTargets(t *testing.T) {
 	c := (&Compiler{Version: 13000}).WithArchs(75, 80, 86, 90)
-	for arch, want := range map[int]string{75: "sm_75", 89: "sm_86", 90: "sm_90", 120: "compute_90"} {
+	for arch, want := range map[int]string{75: "sm_75", 86: "sm_86", 89: "sm_80", 90: "sm_90", 120: "compute_90"} {
 		if option, ptx, err := c.Target(arch); err != nil || !strings.HasSuffix(option, "="+want) || ptx != (arch == 120) {
 			t.Errorf("%d: got %q, %v, %v", arch, option, ptx, err)
 		}
@@ -145,7 +147,7 @@ func TestHeaderOnDiskIsNeverStale(t *testing.T) {
 	eachCompiler(t, func(t *testing.T, c *Compiler) {
 		dir := t.TempDir()
 		header, kernel := filepath.Join(dir, "v.h"), "\n__global__ void k(int* p) { *p = V; }"
-		for source, option := range map[string]string{"# include <v.h>": "-I" + dir, "#include \"" + header + "\"": "-DX", "": "--pre-include=" + header} {
+		for source, option := range map[string]string{"# include <v.h>": "-I" + dir, "#include \"" + header + "\"": "-DX", "": " --pre-include=" + header, "#/**/include \"" + header + "\"": "-DX"} {
 			r := request(source + kernel)
 			r.Options = []string{option}
 			Check(t, os.WriteFile(header, []byte("#define V 1"), 0o600))

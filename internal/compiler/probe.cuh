@@ -1,7 +1,8 @@
 // Follows the user's source, and makes the compiler spell out a kernel's
 // parameters: gpudsp_of<F>::gpudsp_result is an empty kernel whose template
 // arguments, and so whose mangled name, hold five numbers for each one.
-// Every name here is prefixed, since the user's macros are still in force.
+// The user's macros are still in force, so every name here is prefixed, and
+// keywords that people redefine are avoided.
 namespace gpudsp_probe {
 enum { gpudsp_integer = 1, gpudsp_float, gpudsp_pointer, gpudsp_aggregate };
 
@@ -12,13 +13,13 @@ template <unsigned gpudsp_K, unsigned gpudsp_P = 0, unsigned gpudsp_C = 0> struc
   static constexpr unsigned gpudsp_kind = gpudsp_K, gpudsp_pointee = gpudsp_P, gpudsp_const = gpudsp_C;
 };
 template <class gpudsp_T> struct gpudsp_type : gpudsp_is<__is_class(gpudsp_T) || __is_union(gpudsp_T) ? gpudsp_aggregate : gpudsp_integer> {};
-template <> struct gpudsp_type<float> : gpudsp_is<gpudsp_float> {};
-template <> struct gpudsp_type<double> : gpudsp_is<gpudsp_float> {};
+template <> struct gpudsp_type<decltype(0.0f)> : gpudsp_is<gpudsp_float> {};
+template <> struct gpudsp_type<decltype(0.0)> : gpudsp_is<gpudsp_float> {};
 template <> struct gpudsp_type<void*> : gpudsp_is<gpudsp_pointer> {};
 template <> struct gpudsp_type<const void*> : gpudsp_is<gpudsp_pointer, 0, 1> {};
 template <class gpudsp_T> struct gpudsp_type<gpudsp_T*> : gpudsp_is<gpudsp_pointer, gpudsp_size<gpudsp_T>(0)> {};
 template <class gpudsp_T> struct gpudsp_type<const gpudsp_T*> : gpudsp_is<gpudsp_pointer, gpudsp_size<gpudsp_T>(0), 1> {};
-template <class gpudsp_T> struct gpudsp_type<gpudsp_T* __restrict__> : gpudsp_type<gpudsp_T*> {};
+template <class gpudsp_T> struct gpudsp_type<gpudsp_T* __restrict> : gpudsp_type<gpudsp_T*> {};
 
 template <unsigned...> struct gpudsp_numbers {};
 template <class gpudsp_T> using gpudsp_param = gpudsp_numbers<gpudsp_type<gpudsp_T>::gpudsp_kind, sizeof(gpudsp_T), alignof(gpudsp_T),

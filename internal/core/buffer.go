@@ -13,7 +13,7 @@ func (s *Stream) Alloc(size int, zero bool) (*Resource, error) {
 	if err := s.Live(); err != nil {
 		return nil, err
 	}
-	return s.q.alloc(s.device, size, zero)
+	return s.q.alloc(s.anchor.parent, size, zero)
 }
 
 // Scratch makes a buffer of size bytes with unspecified contents, for the use
@@ -31,10 +31,10 @@ func (s *Stream) Scratch(size int) (*Resource, error) {
 	if err := s.usable(); err != nil {
 		return nil, err
 	}
-	return s.q.dev.service.alloc(s.device, size, false)
+	return s.q.dev.service.alloc(s.anchor.parent, size, false)
 }
 
-func (q *queue) alloc(d *Device, size int, zero bool) (r *Resource, err error) {
+func (q *queue) alloc(handle *anchor, size int, zero bool) (r *Resource, err error) {
 	err = q.do(func(Lease) (err error) {
 		var mem backend.Mem
 		if size > 0 {
@@ -47,7 +47,7 @@ func (q *queue) alloc(d *Device, size int, zero bool) (r *Resource, err error) {
 			}
 		}
 		q.dev.allocated.Add(int64(size))
-		if r, err = d.track("buffer", mem, releaseBuffer); err != nil {
+		if r, err = q.dev.track(handle, "buffer", mem, releaseBuffer); err != nil {
 			return err
 		}
 		// The allocation is the buffer's first write.
@@ -56,7 +56,7 @@ func (q *queue) alloc(d *Device, size int, zero bool) (r *Resource, err error) {
 		r.res.log.add(access{extent{0, size, Write}, point{q, q.seq}}, nil)
 		r.res.last = q
 		return nil
-	}, nil)
+	}, nil, nil)
 	if err != nil {
 		return nil, errs.First(err, r.Close())
 	}

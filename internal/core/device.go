@@ -14,7 +14,10 @@ import (
 )
 
 // A Device is one handle to a device.
-type Device struct{ h *handle }
+type Device struct {
+	h      *handle
+	anchor *anchor
+}
 
 type handle struct {
 	dev      *device
@@ -55,7 +58,12 @@ func openSource(source backend.Source, fallback error) (*Device, error) {
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
 	dev := registry.devices[source]
-	if dev == nil {
+	if dev != nil {
+		if err := dev.backend.Fault(); err != nil {
+			return nil, err
+		}
+	}
+	if dev == nil || dev.handles == 0 && !dev.revive() {
 		var err error
 		if dev, err = newDevice(source); err != nil {
 			return nil, err
@@ -66,23 +74,24 @@ func openSource(source backend.Source, fallback error) (*Device, error) {
 		registry.devices[source] = dev
 		registry.opened++
 		dev.serial = registry.opened
-	} else if err := dev.backend.Fault(); err != nil {
-		return nil, err
 	}
 	dev.handles++
-	d := &Device{&handle{dev: dev, fallback: fallback}}
-	closeWhenLost(d, d.h)
+	h := &handle{dev: dev, fallback: fallback}
+	d := &Device{h, new(anchor)}
+	whenLost(d.anchor, func() error { return h.close(true) })
 	return d, nil
 }
 
-type closer interface{ close() error }
-
-// closeWhenLost closes state once owner is unreachable. Closing may wait for
-// the device, which the runtime's cleanup goroutines must not do.
-func closeWhenLost[Owner any](owner *Owner, state closer) runtime.Cleanup {
-	return runtime.AddCleanup(owner, func(state closer) {
-		go func() { _ = state.close() }() // nobody is left to tell
-	}, state)
+// revive takes the handles' reference again, if a resource has kept the device open
+// since its last handle was lost.
+func (dev *device) revive() bool {
+	dev.mu.Lock()
+	defer dev.mu.Unlock()
+	if dev.refs == 0 {
+		return false
+	}
+	dev.refs++
+	return true
 }
 
 func newDevice(source backend.Source) (*device, error) {
@@ -183,6 +192,7 @@ func (dev *device) withRoom(try func() error) error {
 	if !errors.Is(err, backend.ErrOutOfMemory) {
 		return err
 	}
+	collectLost()
 	if err := dev.reclaim(); err != nil {
 		return err
 	}
@@ -196,10 +206,12 @@ func (d *Device) Close() error {
 		return nil
 	}
 	defer runtime.KeepAlive(d)
-	return d.h.close()
+	return d.h.close(false)
 }
 
-func (h *handle) close() (err error) {
+// close closes the handle. One that was only lost leaves the resources open, since
+// they may have come from another handle and be in use.
+func (h *handle) close(lost bool) (err error) {
 	h.closing.Do(func() {
 		dev := h.dev
 		dev.mu.Lock()
@@ -215,18 +227,21 @@ func (h *handle) close() (err error) {
 		registry.mu.Lock()
 		dev.handles--
 		last := dev.handles == 0
-		if last {
+		if last && !lost {
 			delete(registry.devices, dev.source)
 		}
 		registry.mu.Unlock()
+		if last && !lost {
+			err = errs.First(err, dev.closeResources())
+		}
 		if last {
-			err = errs.First(err, dev.close())
+			err = errs.First(err, dev.unref())
 		}
 	})
 	return err
 }
 
-func (dev *device) close() error {
+func (dev *device) closeResources() error {
 	dev.mu.Lock()
 	dev.closed = true
 	resources := slices.Collect(maps.Keys(dev.resources))
@@ -235,7 +250,7 @@ func (dev *device) close() error {
 	for _, r := range resources {
 		err = errs.First(err, r.close())
 	}
-	return errs.First(err, dev.unref())
+	return err
 }
 
 // unref drops one reference. The last one closes the backend.

@@ -8,7 +8,7 @@
 // # Lifetimes
 //
 // Each thing that can be closed has two parts. The exported part belongs to
-// the user and carries a cleanup. The unexported part holds the state, is
+// the user and leads to a cleanup. The unexported part holds the state, is
 // known to the device, and never points back to the exported one.
 //
 // # Order

@@ -12,6 +12,9 @@ import (
 // Pin makes a buffer of size bytes in host memory that the device can reach.
 func (d *Device) Pin(size int) (*Resource, error) {
 	return d.NewResource("pinned buffer", func(b backend.Device) (Parts, error) {
+		if d.h.dev.capturingHere() {
+			return Parts{}, errors.WithStack(ErrCapture)
+		}
 		if size == 0 {
 			return Parts{Release: func() error { return nil }}, nil
 		}

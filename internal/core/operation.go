@@ -11,8 +11,8 @@ import (
 
 // A Lease gives one operation its queue and its memory.
 type Lease struct {
-	q      *queue
-	claims []claim
+	q   *queue
+	seq uint64
 }
 
 // Queue returns the queue for the operation's work, or nil for a zero Lease.
@@ -26,29 +26,34 @@ func (l Lease) Queue() backend.Queue {
 // Device returns the device that the operation runs on.
 func (l Lease) Device() backend.Device { return l.q.dev.backend }
 
-// Len returns the number of uses.
-func (l Lease) Len() int { return len(l.claims) }
+// Len returns the number of uses, or 0 once the operation is over.
+func (l Lease) Len() int {
+	if l.q == nil || l.q.issued.Load() >= l.seq {
+		return 0
+	}
+	return len(l.q.claims)
+}
 
 // Mem returns the memory of the operation's i-th use.
 func (l Lease) Mem(i int) backend.Mem {
-	c := &l.claims[i]
-	if c.res == nil {
-		return backend.Mem{} // the operation is over
-	}
+	c := &l.q.claims[i]
 	return c.res.mem.Slice(c.lo, c.hi)
 }
 
 // Do runs one operation: fn queues work that touches the given uses and nothing
 // else. The work is ordered after earlier conflicting work on every stream, and
 // the resources outlive it. fn must not make another call on s.
-func (s *Stream) Do(fn func(Lease) error, uses ...Use) error {
+func (s *Stream) Do(fn func(Lease) error, uses ...Use) error { return s.DoBoth(fn, nil, uses) }
+
+// DoBoth is Do for uses that come in two lists.
+func (s *Stream) DoBoth(fn func(Lease) error, first, rest []Use) error {
 	if err := s.usable(); err != nil {
 		return err
 	}
 	if s.q.recording == nil && s.q.dev.capturingHere() {
 		return errors.WithMessage(errors.WithStack(ErrCapture), "work on a stream other than the capture's")
 	}
-	err := s.q.do(fn, uses)
+	err := s.q.do(fn, first, rest)
 	runtime.KeepAlive(s)
 	return err
 }
@@ -75,9 +80,9 @@ func (s *Stream) Refuse(err error, uses ...Use) error {
 	return err
 }
 
-func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
+func (q *queue) do(fn func(Lease) error, first, rest []Use) (err error) {
 	q.op.Lock()
-	if err := q.admit(uses); err != nil {
+	if err := q.admit(first, rest); err != nil {
 		q.op.Unlock()
 		return err
 	}
@@ -89,7 +94,7 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 		}
 	}()
 	if q.recording != nil {
-		return q.recording.record(fn, Lease{q, q.claims})
+		return q.recording.record(fn, Lease{q, q.seq})
 	}
 	for _, p := range q.needs {
 		p.q.expectWaiters()
@@ -97,7 +102,7 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 			return err
 		}
 	}
-	if err := fn(Lease{q, q.claims}); err != nil {
+	if err := fn(Lease{q, q.seq}); err != nil {
 		return err
 	}
 	return q.markIfExpected()
@@ -105,12 +110,25 @@ func (q *queue) do(fn func(Lease) error, uses []Use) (err error) {
 
 // admit checks an operation, gives it its place in the order, and holds its
 // resources. It leaves what the operation must wait for in q.needs.
-func (q *queue) admit(uses []Use) error {
+func (q *queue) admit(first, rest []Use) error {
 	q.dev.mu.Lock()
 	defer q.dev.mu.Unlock()
 	if q.closed.Load() {
 		return closed("stream")
 	}
+	if err := q.check(first); err != nil {
+		return err
+	}
+	if err := q.check(rest); err != nil {
+		return err
+	}
+	q.seq++
+	q.claim(first)
+	q.claim(rest)
+	return nil
+}
+
+func (q *queue) check(uses []Use) error {
 	for i := range uses {
 		u := &uses[i]
 		if err := u.checkOn(q.dev); err != nil {
@@ -120,7 +138,10 @@ func (q *queue) admit(uses []Use) error {
 			return u.res.busy()
 		}
 	}
-	q.seq++
+	return nil
+}
+
+func (q *queue) claim(uses []Use) {
 	for i := range uses {
 		u := &uses[i]
 		r := u.res
@@ -128,15 +149,12 @@ func (q *queue) admit(uses []Use) error {
 		q.claims = append(q.claims, u.claim)
 		if q.recording != nil {
 			q.recording.add(u.claim)
-			continue
-		}
-		if !r.log.renew(&u.extent, q) {
+		} else if !r.log.renew(&u.extent, q) {
 			q.needs = r.log.add(access{u.extent, point{q, q.seq}}, q.needs)
 			r.last = q
 		}
 	}
 	runtime.KeepAlive(uses) // their owners, until the references are counted
-	return nil
 }
 
 // finish ends an admitted operation, and returns the resources that were closed

@@ -13,7 +13,7 @@ import (
 // holds it, and that work is done.
 type Resource struct {
 	res     *resource
-	device  *Device // whose cleanup would close the resource
+	device  *anchor
 	cleanup runtime.Cleanup
 }
 
@@ -59,7 +59,7 @@ func (d *Device) NewResource(kind string, create func(backend.Device) (Parts, er
 		if err != nil {
 			return err
 		}
-		r, err = d.track(kind, parts.Mem, releaseWhenIdle(parts))
+		r, err = d.h.dev.track(d.anchor, kind, parts.Mem, releaseWhenIdle(parts))
 		return err
 	})
 	return r, err
@@ -75,8 +75,7 @@ func releaseWhenIdle(parts Parts) func(*resource) error {
 }
 
 // track makes a resource on a device that the caller keeps open.
-func (d *Device) track(kind string, mem backend.Mem, release func(*resource) error) (*Resource, error) {
-	dev := d.h.dev
+func (dev *device) track(handle *anchor, kind string, mem backend.Mem, release func(*resource) error) (*Resource, error) {
 	res := &resource{dev: dev, kind: kind, base: mem.Addr, size: mem.Size, refs: 1, mem: mem, log: make(accessLog, 0, 4), release: release}
 	dev.mu.Lock()
 	dev.refs++
@@ -86,8 +85,8 @@ func (d *Device) track(kind string, mem backend.Mem, release func(*resource) err
 	if tooLate {
 		return nil, errs.First(closed("device"), res.close())
 	}
-	r := &Resource{res: res, device: d}
-	r.cleanup = closeWhenLost(r, res)
+	r := &Resource{res: res, device: handle}
+	r.cleanup = whenLost(r, res.close)
 	return r, nil
 }
 

@@ -17,6 +17,7 @@ import (
 type Stream struct {
 	q      *queue
 	device *Device
+	anchor *anchor
 }
 
 // queue is a backend queue whose operations are numbered from 1.
@@ -83,8 +84,8 @@ func (d *Device) newStream(priority int, recording *Recording) (s *Stream, err e
 			}
 		}
 		dev.mu.Unlock()
-		s = &Stream{q, d}
-		closeWhenLost(s, q)
+		s = &Stream{q, d, &anchor{d.anchor}}
+		whenLost(s.anchor, q.close)
 		return nil
 	})
 	return s, err

@@ -9,12 +9,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/driver"
 )
 
 // An Env is a test with a device and a stream, which are closed when it ends.
@@ -195,4 +197,10 @@ func Main(m *testing.M) int {
 	defer os.RemoveAll(dir)
 	Must(0, os.Setenv("GPUDSP_CACHE", dir))
 	return m.Run()
+}
+
+// RawDriver returns the driver that devices use, with no context of its own, as
+// another library would have it.
+func RawDriver() driver.CUDA {
+	return Must(driver.LoadCUDA(filepath.SplitList(os.Getenv("GPUDSP_CUDA_DRIVER"))))
 }

@@ -167,7 +167,8 @@ func (a *assembly) storeLag() string {
 
 // spectrum takes:
 //
-//	dst      for Spectrum, a double for each bin; for Spectrogram, rows of floats
+//	dst      for Spectrum, a double for each bin and one that counts the frames;
+//	         for Spectrogram, rows of floats
 //	src      the samples
 //	window   N factors
 //	frames   how many there are
@@ -201,6 +202,9 @@ func (a *assembly) spectrum() {
 		}, afterLoads)
 	a.printf("__syncthreads();\n}")
 
+	if a.Kind == Spectrum {
+		a.printf("if (blockIdx.x == 0 && threadIdx.x == 0) dst[%d] += frames;", a.N)
+	}
 	eachSum := func(when, statement string) {
 		a.stage(stage{q: last, when: when, unroll: true, body: func() {
 			a.printf("#pragma unroll\nfor (int k = 0; k < %d; k++) %s", a.Radices[last], statement)

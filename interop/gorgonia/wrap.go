@@ -6,6 +6,7 @@ import (
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cuda"
+	"github.com/gpudsp/gpudsp/driver"
 )
 
 // Wrap waits for gorgonia's work, and returns the n elements at ptr as a slice
@@ -22,7 +23,7 @@ func Wrap[T gpudsp.Element](s *gpudsp.Stream, ptr cu.DevicePtr, n int) (*gpudsp.
 	if err := lend(s, func(cu.Stream, []cu.DevicePtr) error { return nil }, nil); err != nil {
 		return nil, failed("wrap", err)
 	}
-	slice, err := cuda.Wrap[T](s.Device(), ptr.Uintptr(), n, nil)
+	slice, err := cuda.Wrap[T](s.Device(), driver.CUdeviceptr(ptr), n, nil)
 	return slice, failed("wrap", err)
 }
 
@@ -34,7 +35,7 @@ func Adopt[T gpudsp.Element](s *gpudsp.Stream, ptr cu.DevicePtr, n int) (*gpudsp
 		return nil, failed("adopt", err)
 	}
 	free := func() error { return errors.Wrap(cu.MemFree(ptr), "cuMemFree failed") }
-	slice, err := cuda.Wrap[T](s.Device(), ptr.Uintptr(), n, free)
+	slice, err := cuda.Wrap[T](s.Device(), driver.CUdeviceptr(ptr), n, free)
 	return slice, failed("adopt", err)
 }
 
