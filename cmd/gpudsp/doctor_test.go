@@ -1,0 +1,100 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/doctor"
+	"github.com/gpudsp/gpudsp/driver"
+	. "github.com/gpudsp/gpudsp/internal/devtest"
+)
+
+// examine runs doctor, and returns a line for each library, test, problem and advice.
+func examine(t *testing.T, want int, args ...string) string {
+	t.Helper()
+	report := commandJSON[doctor.Report](t, want, append([]string{"doctor"}, args...)...)
+	t.Log(report.Text())
+	if report.OK != (want == exitOK) {
+		t.Errorf("ok is %t with exit status %d", report.OK, want)
+	}
+	lines := []string{"chosen " + report.Device}
+	for _, l := range report.Libraries {
+		lines = append(lines, fmt.Sprintf("%s %s %s %s", l.Name, l.Status, l.Version, l.Path))
+	}
+	for _, d := range report.Devices {
+		for _, test := range d.Tests {
+			lines = append(lines, fmt.Sprintf("%s %s %s", d.Name, test.Name, test.Status))
+		}
+	}
+	return strings.Join(append(append(lines, report.Problems...), report.Advice...), "\n")
+}
+
+func TestDoctor(t *testing.T) {
+	if !OnGPU {
+		withoutDriver(t)
+	}
+	found := examine(t, exitOK, "--device", Default)
+	contains(t, found, "chosen "+Default, "cpu copy ok", "cpu fft ok")
+	if OnGPU {
+		contains(t, found, "driver ok 1", "cuFFT ok 1", "NVRTC ok 1", "cuda:0 copy ok", "cuda:0 fft ok", "cuda:0 generated kernel ok")
+	}
+}
+
+func TestDoctorWithoutADriver(t *testing.T) {
+	withoutDriver(t)
+	cache := t.TempDir()
+	t.Setenv("GPUDSP_CACHE", cache)
+	out, _ := command(t, exitOK, "doctor")
+	contains(t, out, "driver  missing", "No NVIDIA driver", "chosen device: cpu", "kernel cache: "+cache, "GPUDSP_CACHE="+cache, "No problems")
+	contains(t, examine(t, exitFailure, "--device", "cuda"), "the chosen device cannot be opened")
+	t.Setenv("GPUDSP_DEVICE", "gpu")
+	contains(t, examine(t, exitFailure), "GPUDSP_DEVICE", "cpu fft ok")
+}
+
+func TestDoctorOnTheStandIn(t *testing.T) {
+	for _, tc := range []struct {
+		name   string
+		change func(*testing.T, *StandIn)
+		status int
+		want   []string
+	}{
+		{"no NVRTC", func(*testing.T, *StandIn) {}, exitOK, []string{
+			"chosen cuda:0", "driver ok 1", "libcuda.so.1", "cuFFT ok", "NVRTC missing", "cuda-nvrtc",
+			"cuda:0 copy ok", "cuda:0 fft ok", "cuda:0 generated kernel skipped",
+		}},
+		{"no GPU", func(_ *testing.T, s *StandIn) { s.SetDevices(0) }, exitOK, []string{"chosen cpu", "driver ok", "finds no GPU"}},
+		{"no cuFFT", func(t *testing.T, _ *StandIn) { t.Setenv("GPUDSP_CUDA_LIBS", t.TempDir()) }, exitOK, []string{
+			"chosen cpu", "cuFFT missing", "libcufft", "cuda:0 copy ok", "cuda:0 fft skipped",
+		}},
+		{"broken cuFFT", func(t *testing.T, _ *StandIn) { t.Setenv("GPUDSP_CUDA_LIBS", brokenLibrary(t, "libcufft.so.12")) }, exitFailure, []string{
+			"cuFFT failed", "cannot be loaded",
+		}},
+		{"broken driver", func(t *testing.T, _ *StandIn) { t.Setenv("GPUDSP_CUDA_DRIVER", brokenLibrary(t, "libcuda.so.1")) }, exitFailure, []string{
+			"driver failed", "driver is broken", "Reinstall", "cpu fft ok",
+		}},
+		{"old driver", func(_ *testing.T, s *StandIn) { s.SetVersion(11080) }, exitFailure, []string{"driver failed 11.8", "CUDA 12.0 or later"}},
+		{"fault", func(_ *testing.T, s *StandIn) { s.Fault(driver.CUDA_ERROR_ILLEGAL_ADDRESS) }, exitFailure, []string{"illegal", "cpu fft ok"}},
+		// The stand-in launches kernels without running them.
+		{"wrong answer", func(t *testing.T, s *StandIn) {
+			t.Setenv("GPUDSP_CUDA_LIBS", s.Dir+string(filepath.ListSeparator)+Toolkit(t, "CUDA_PATH"))
+		}, exitFailure, []string{"NVRTC ok 1", "cuda:0 fft ok", "cuda:0 generated kernel failed", "wrong result: bin 5 of row 0"}},
+	} {
+		t.Run(tc.name, func(t *testing.T) {
+			s := NewStandIn(t)
+			t.Setenv("GPUDSP_DEVICE", "")
+			t.Setenv("GPUDSP_CUDA_LIBS", s.Dir)
+			tc.change(t, s)
+			contains(t, examine(t, tc.status), tc.want...)
+		})
+	}
+}
+
+// brokenLibrary returns a folder with a file that cannot be loaded.
+func brokenLibrary(t *testing.T, name string) string {
+	dir := t.TempDir()
+	Check(t, os.WriteFile(filepath.Join(dir, name), []byte("not a library"), 0o600))
+	return dir
+}

@@ -1,0 +1,98 @@
+// Package bench measures the module's operations for the command gpudsp bench, and
+// presents the results.
+package bench
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/fftw"
+)
+
+const (
+	// MaxLength bounds the host memory that the float64 answers take.
+	MaxLength = 1 << 24
+	// MaxBatch keeps the size of any request from overflowing.
+	MaxBatch = 1 << 30
+	// hostSamples bounds a batch on the CPU, so that a row takes about a second.
+	hostSamples = 1 << 20
+)
+
+// A Request asks for every combination of its operations, lengths and batches.
+type Request struct {
+	Ops              []Op
+	Lengths, Batches []int
+	// ExactBatch keeps the batches whole where the CPU is the chosen device.
+	ExactBatch bool
+}
+
+// A job is one row of a report.
+type job struct {
+	op       Op
+	n, batch int
+}
+
+func (j job) samples() int   { return j.n * j.batch }
+func (j job) String() string { return fmt.Sprintf("%s %d x %d", j.op, j.n, j.batch) }
+
+func isGPU(d *gpudsp.Device) bool { return d.Info().Name != "cpu" }
+
+// Run measures a request on d, and beside it on the CPU and in FFTW. A wrong result
+// is an error.
+func Run(ctx context.Context, d *gpudsp.Device, request Request, progress io.Writer) (_ *Report, err error) {
+	var jobs []job
+	for _, op := range request.Ops {
+		for _, n := range request.Lengths {
+			for _, batch := range request.Batches {
+				jobs = append(jobs, job{op, n, batch})
+			}
+		}
+	}
+	report := newReport(d)
+	if isGPU(d) {
+		if report.Results, err = measure(ctx, d, jobs, nil, progress); err != nil {
+			return nil, err
+		}
+	}
+	if isGPU(d) || !request.ExactBatch {
+		jobs = report.shrinkForHost(jobs)
+	}
+
+	cpu, err := gpudsp.Open("cpu")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errs.First(err, cpu.Close()) }()
+	report.notef("Threads of the CPU device: %d.", cpu.Info().Processors)
+	var peer *fftw.Library
+	if slices.Contains(request.Ops, FFT) {
+		if peer, err = fftw.Load(); err != nil {
+			fmt.Fprintf(progress, "FFTW is left out: %v\n", err)
+		} else {
+			report.notef("Threads of FFTW %s: %d.", peer.Version, peer.Threads)
+		}
+	}
+	results, err := measure(ctx, cpu, jobs, peer, progress)
+	if err != nil {
+		return nil, err
+	}
+	report.Results = append(report.Results, results...)
+	return report, nil
+}
+
+// shrinkForHost cuts the batches to what suits a CPU, and notes it if it did.
+func (r *Report) shrinkForHost(jobs []job) (small []job) {
+	for _, j := range jobs {
+		if j.batch = min(j.batch, max(1, hostSamples/j.n)); !slices.Contains(small, j) {
+			small = append(small, j)
+		}
+	}
+	if !slices.Equal(small, jobs) {
+		r.notef("The CPU runs a smaller batch to save time, and that may fit in its cache.")
+	}
+	return small
+}

@@ -1,0 +1,115 @@
+package doctor
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/backend"
+	"github.com/gpudsp/gpudsp/internal/compiler"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/fftw"
+)
+
+const (
+	noDriverAdvice = "No NVIDIA driver can be loaded, so only the CPU is available. For a GPU, install NVIDIA's driver " +
+		"for CUDA 12 or later (in Docker, pass --gpus all), and build gpudsp for Linux with cgo."
+	noGPUAdvice = "The driver finds no GPU, so only the CPU is available. Check that nvidia-smi lists one, " +
+		"and that CUDA_VISIBLE_DEVICES does not hide it."
+	brokenDriverAdvice = "Reinstall or update NVIDIA's driver, and restart the machine. " +
+		"Until then, GPUDSP_DEVICE=cpu runs programs on the CPU."
+	cuFFTAdvice = "Transforms on a GPU need cuFFT, and \"auto\" chooses the CPU without it. Install the CUDA toolkit, " +
+		"conda-forge's libcufft, or pip's nvidia-cufft (nvidia-cufft-cu12 for CUDA 12). GPUDSP_CUDA_LIBS names its folder."
+	nvrtcAdvice = "Generated and fused kernels on a GPU need NVRTC. Install the CUDA toolkit, conda-forge's cuda-nvrtc, " +
+		"or pip's nvidia-cuda-nvrtc (nvidia-cuda-nvrtc-cu12 for CUDA 12). GPUDSP_CUDA_LIBS names its folder."
+	fftwAdvice = "FFTW is optional, and only gpudsp bench uses it. Install libfftw3-single3 (Debian, Ubuntu), " +
+		"fftw-libs-single (Fedora) or fftw (Homebrew)."
+)
+
+// findCUDA looks for the driver, cuFFT and NVRTC. It returns nil if no GPU is usable.
+func (e *exam) findCUDA() *backend.Platform {
+	cu, version, platform := e.findDriver()
+
+	fft, err := driver.LoadFFT(cu, backend.LibraryFolders())
+	e.cuFFT = e.judge("cuFFT", err, platform != nil, cuFFTAdvice)
+	if err == nil {
+		e.cuFFT.Path, e.cuFFT.Version = fft.Path(), cuFFTVersion(fft)
+	}
+
+	nvrtc, err := compiler.Load(backend.LibraryFolders(), version)
+	e.nvrtc = e.judge("NVRTC", err, platform != nil, nvrtcAdvice)
+	if err == nil {
+		e.nvrtc.Path, e.nvrtc.Version = nvrtc.Path(), backend.VersionString(nvrtc.Version)
+	}
+	return platform
+}
+
+// findDriver returns zero values unless there is a driver with a GPU.
+func (e *exam) findDriver() (driver.CUDA, int, *backend.Platform) {
+	e.driver = Library{Name: "driver", Status: OK}
+	// The platform hides the library, and gives nothing for one that does not start.
+	cu, err := driver.LoadCUDA(filepath.SplitList(os.Getenv("GPUDSP_CUDA_DRIVER")))
+	var version int32
+	if e.driver.Path = cu.Path(); err == nil && cu.DriverGetVersion(&version) == nil {
+		e.driver.Version = backend.VersionString(int(version))
+	}
+	platform, err := backend.LoadPlatform()
+	switch {
+	case err == nil:
+		return cu, int(version), platform
+	case errors.Is(err, driver.ErrNotFound), errors.Is(err, driver.CUDA_ERROR_STUB_LIBRARY):
+		e.driver.Status = Missing
+		e.advise(noDriverAdvice)
+	case errors.Is(err, gpudsp.ErrNoDevice):
+		e.advise(noGPUAdvice)
+	default:
+		e.driver.Status = Failed
+		e.problemf("the NVIDIA driver is broken: %v", err)
+		e.advise(brokenDriverAdvice)
+	}
+	e.driver.Detail = err.Error()
+	return driver.CUDA{}, 0, nil
+}
+
+// judge describes a library of the toolkit. One that is broken is a problem only
+// where there is a GPU to need it.
+func (e *exam) judge(name string, loadErr error, needed bool, advice string) Library {
+	if loadErr == nil {
+		return Library{Name: name, Status: OK}
+	}
+	e.advise(advice)
+	if errors.Is(loadErr, driver.ErrNotFound) {
+		return Library{Name: name, Status: Missing, Detail: loadErr.Error()}
+	}
+	if needed {
+		e.problemf("%v", loadErr)
+	}
+	return Library{Name: name, Status: Failed, Detail: loadErr.Error()}
+}
+
+func cuFFTVersion(fft driver.FFT) string {
+	var major, minor, patch int32
+	if errs.First(
+		fft.GetProperty(driver.MAJOR_VERSION, &major),
+		fft.GetProperty(driver.MINOR_VERSION, &minor),
+		fft.GetProperty(driver.PATCH_LEVEL, &patch),
+	) != nil {
+		return ""
+	}
+	return fmt.Sprintf("%d.%d.%d", major, minor, patch)
+}
+
+func (e *exam) findFFTW() Library {
+	lib, err := fftw.Load()
+	if err == nil {
+		return Library{Name: "FFTW", Status: OK, Version: lib.Version, Path: lib.Path}
+	}
+	e.advise(fftwAdvice)
+	if errors.Is(err, fftw.ErrNotFound) {
+		return Library{Name: "FFTW", Status: Missing, Detail: err.Error()}
+	}
+	return Library{Name: "FFTW", Status: Failed, Detail: err.Error()}
+}
