@@ -95,6 +95,7 @@ func BenchmarkGraph(b *testing.B) {
 // From source to a kernel that is ready to launch. The compiler itself is warm.
 func BenchmarkCompile(b *testing.B) {
 	d, s := Open(b, "cuda")
+	b.Setenv("GPUDSP_CACHE", b.TempDir())
 	c, version := newCounter(b, s), 0
 	compile := func() error {
 		m, err := cuda.Compile(d, kernels, cuda.WithNames("axpy"), cuda.WithDefine("VERSION", fmt.Sprint(version)))

@@ -39,9 +39,7 @@ func cubin(e Env) []byte {
 	return Must(c.Compile(compiler.Request{Source: kernels, FileName: "k.cu", Arch: info.ComputeCapability})).Image
 }
 
-func upload[T gpudsp.Element](e Env, x ...T) gpudsp.MutView[T] {
-	return Keep(e, Must(gpudsp.Upload(e.Stream, x))).MutView()
-}
+func upload[T gpudsp.Element](e Env, x ...T) gpudsp.MutView[T] { return Upload(e, x) }
 
 func holds[T gpudsp.Element](e Env, v gpudsp.MutView[T], want ...T) {
 	e.Helper()

@@ -40,7 +40,7 @@ func BenchmarkDoubleBuffer(b *testing.B) {
 	Check(b, pinned.Write(0, len(in), func(x []complex64) error { copy(x, in); return nil }))
 	plan := Keep(b, Must(cufft.NewC2CBatchWithIdist(work, n, overlap*(batch-1)+1, n/overlap)))
 	ring, dst := Keep(b, Must(gpudsp.Upload(upload, in))).MutView(), Keep(b, Must(gpudsp.Alloc[complex64](work, plan.OutputLen()))).MutView()
-	half := func(v gpudsp.MutView[complex64], i int) gpudsp.MutView[complex64] { return part(v, i*size, (i+1)*size) }
+	half := func(v gpudsp.MutView[complex64], i int) gpudsp.MutView[complex64] { return Part(v, i*size, (i+1)*size) }
 
 	for name, fill := range map[string]func(int) error{
 		"pinned": func(i int) error { return gpudsp.Copy(upload, half(ring, i), half(pinned.MutView(), i).View()) },
@@ -64,7 +64,7 @@ func BenchmarkDoubleBuffer(b *testing.B) {
 			b.ReportMetric(float64(uploads), "upload-ns")
 			b.ReportMetric(float64(ffts), "fft-ns")
 			b.ReportMetric(float64(both)/float64(max(uploads, ffts)), "of-longer")
-			Matches(b, "last row", Must(gpudsp.Download(work, part(dst, dst.Len()-n, dst.Len()).View())), DFT(in[len(in)-n:], -1))
+			Matches(b, "last row", Must(gpudsp.Download(work, Part(dst, dst.Len()-n, dst.Len()).View())), DFT(in[len(in)-n:], -1))
 		})
 	}
 }

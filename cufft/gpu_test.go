@@ -4,6 +4,8 @@ package cufft_test
 
 import (
 	"fmt"
+	"math"
+	"math/cmplx"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
@@ -17,24 +19,50 @@ func TestMoreThan2To31Elements(t *testing.T) {
 		if testing.Short() || e.Device.Info().TotalMemory < 20<<30 {
 			e.Skip("takes 16 GiB")
 		}
-		all := alloc[complex64](e, n*batch)
+		all := Alloc[complex64](e, n*batch)
 		rows := []int{0, batch / 2, batch - 1}
-		row := func(i int) gpudsp.MutView[complex64] { return part(all, i*n, (i+1)*n) }
-		for _, i := range rows {
-			Check(e, gpudsp.CopyToDevice(e.Stream, row(i), Noise[complex64](uint64(i), n)))
-		}
-		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch)))
-		Check(e, plan.Forward(all, all.View()))
-		for _, i := range rows {
-			Matches(e, fmt.Sprint("spectrum of row ", i), download(e, row(i)), DFT(Noise[complex64](uint64(i), n), -1))
-		}
-		Check(e, plan.Inverse(all, all.View()))
-		for _, i := range rows {
-			want := Widen(Noise[complex64](uint64(i), n))
-			for j := range want {
-				want[j] *= n
+		row := func(i int) gpudsp.MutView[complex64] { return Part(all, i*n, (i+1)*n) }
+		for _, backend := range []cufft.Backend{cufft.Vendor, cufft.Generated} {
+			for _, i := range rows {
+				Check(e, gpudsp.CopyToDevice(e.Stream, row(i), Noise[complex64](uint64(i), n)))
 			}
-			Matches(e, fmt.Sprint("row ", i), download(e, row(i)), want)
+			plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch, cufft.WithScale(1, 1.0/n), cufft.WithBackend(backend))))
+			Check(e, plan.Forward(all, all.View()))
+			for _, i := range rows {
+				Matches(e, fmt.Sprint("spectrum of row ", i), Download(e, row(i)), DFT(Noise[complex64](uint64(i), n), -1))
+			}
+			Check(e, plan.Inverse(all, all.View()))
+			for _, i := range rows {
+				Matches(e, fmt.Sprint("row ", i), Download(e, row(i)), Widen(Noise[complex64](uint64(i), n)))
+			}
+		}
+	})
+}
+
+// A tone at a quarter of the rate, plus an impulse at sample 1, has a known value in
+// every bin.
+func TestOneTransformOfMoreThan2To31Elements(t *testing.T) {
+	Each(t, func(e Env) {
+		const n = 1<<31 + 1<<28
+		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {
+			e.Skip("takes 54 GiB")
+		}
+		all := Alloc[complex64](e, n)
+		const level = 1.0 / (1 << 20) // a power of two, so that it adds to the impulse exactly
+		Check(e, gpudsp.CopyToDevice(e.Stream, Part(all, 0, 4), []complex64{level, level * 1i, -level, level * -1i}))
+		for done := 4; done < n; done *= 2 {
+			Check(e, gpudsp.Copy(e.Stream, Part(all, done, min(n, 2*done)), Part(all, 0, min(done, n-done)).View()))
+		}
+		Check(e, gpudsp.CopyToDevice(e.Stream, Part(all, 1, 2), []complex64{1 + level*1i}))
+		Check(e, Keep(e, Must(cufft.New[complex64](e.Stream, cufft.Layout{Shape: []int{n}}, cufft.WithScale(2, 1)))).Forward(all, all.View()))
+		for _, lo := range []int{0, n/4 - 500, n/7*3 + 1, 1<<31 - 500, n - 1000} {
+			want := make([]complex128, 1000)
+			for i := range want {
+				if want[i] = cmplx.Rect(2, -2*math.Pi*float64(lo+i)/n); lo+i == n/4 {
+					want[i] += 2 * level * n
+				}
+			}
+			Matches(e, fmt.Sprint("bins from ", lo), Download(e, Part(all, lo, lo+1000)), want)
 		}
 	})
 }

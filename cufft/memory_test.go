@@ -18,7 +18,7 @@ func leaveFree(e Env, size int64) {
 	Collected(func() bool { return Must(e.Device.Memory()).Allocated == 0 })
 	Check(e, e.Device.Trim())
 	if extra := Must(e.Device.Memory()).Free - size; extra > 0 {
-		alloc[uint8](e, int(extra))
+		Alloc[uint8](e, int(extra))
 	}
 }
 
@@ -28,7 +28,7 @@ func checkTone(e Env, n int) {
 	Check(e, plan.Forward(b.MutView(), b.View()))
 	want := make([]complex128, n)
 	want[5] = complex(float64(n), 0)
-	Matches(e, fmt.Sprint("n = ", n), download(e, b.MutView()), want)
+	Matches(e, fmt.Sprint("n = ", n), Download(e, b.MutView()), want)
 	Check(e, errors.Join(plan.Close(), b.Close()))
 }
 
@@ -75,10 +75,10 @@ func TestLargeBatchIsSplit(t *testing.T) {
 		leaveFree(e, int64(Size(48<<20, 2<<30)))
 		in := Noise[complex64](1, batch-1+n)
 		plan := Keep(e, Must(cufft.NewC2CBatchWithIdist(e.Stream, n, batch, 1)))
-		dst := alloc[complex64](e, plan.OutputLen())
-		Check(e, plan.Forward(dst, upload(e, in).View()))
+		dst := Alloc[complex64](e, plan.OutputLen())
+		Check(e, plan.Forward(dst, Upload(e, in).View()))
 		for row := 0; row < batch; row += batch / 10 {
-			Matches(e, fmt.Sprint("row ", row), download(e, part(dst, row*n, (row+1)*n)), DFT(in[row:][:n], -1))
+			Matches(e, fmt.Sprint("row ", row), Download(e, Part(dst, row*n, (row+1)*n)), DFT(in[row:][:n], -1))
 		}
 		if e.StandIn != nil && e.StandIn.Calls("cufftExecC2C") < 2 {
 			e.Error("the batch ran in one piece")
@@ -90,12 +90,12 @@ func TestLargeBatchIsSplit(t *testing.T) {
 // driver has cached them.
 func TestManyPlansLeaveMemoryFlat(t *testing.T) {
 	CUDA(t, func(e Env) {
-		src, dst := upload(e, Noise[complex64](1, 6000)), alloc[complex64](e, 6000)
+		src, dst := Upload(e, Noise[complex64](1, 6000)), Alloc[complex64](e, 6000)
 		var free [2]int64
 		for pass := range free {
 			for n := 1000; n < Size(1010, 6000); n++ {
 				plan := Must(cufft.NewC2CBatch(e.Stream, n, 1))
-				Check(e, errors.Join(plan.Forward(part(dst, 0, n), part(src, 0, n).View()), plan.Close()))
+				Check(e, errors.Join(plan.Forward(Part(dst, 0, n), Part(src, 0, n).View()), plan.Close()))
 			}
 			free[pass] = Must(e.Device.Memory()).Free
 		}

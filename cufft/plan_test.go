@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"sync"
 	"testing"
@@ -13,30 +14,16 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
-func upload[T gpudsp.Element](e Env, x []T) gpudsp.MutView[T] {
-	return Keep(e, Must(gpudsp.Upload(e.Stream, x))).MutView()
-}
-
-func alloc[T gpudsp.Element](e Env, n int) gpudsp.MutView[T] {
-	return Keep(e, Must(gpudsp.Alloc[T](e.Stream, n))).MutView()
-}
-
-func download[T gpudsp.Element](e Env, v gpudsp.MutView[T]) []T {
-	return Must(gpudsp.Download(e.Stream, v.View()))
-}
-
-func part[T gpudsp.Element](v gpudsp.MutView[T], lo, hi int) gpudsp.MutView[T] {
-	return Must(v.Slice(lo, hi))
-}
+func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 func TestKnownAnswer(t *testing.T) {
 	Each(t, func(e Env) {
 		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 4, 1)))
-		src, dst := upload(e, []complex64{1, 2, 3, 4}), alloc[complex64](e, 4)
+		src, dst := Upload(e, []complex64{1, 2, 3, 4}), Alloc[complex64](e, 4)
 		Check(e, plan.Forward(dst, src.View()))
-		Matches(e, "forward", download(e, dst), []complex128{10, -2 + 2i, -2, -2 - 2i})
+		Matches(e, "forward", Download(e, dst), []complex128{10, -2 + 2i, -2, -2 - 2i})
 		Check(e, plan.Inverse(dst, dst.View()))
-		Matches(e, "inverse", download(e, dst), []complex128{4, 8, 12, 16})
+		Matches(e, "inverse", Download(e, dst), []complex128{4, 8, 12, 16})
 	})
 }
 
@@ -49,13 +36,13 @@ func everyLength[T cufft.Complex](e Env) {
 		const batch = 3
 		in := Noise[T](uint64(n), n*batch)
 		plan := Must(cufft.New[T](e.Stream, cufft.Layout{Shape: []int{n}, Batch: batch}))
-		src, dst := upload(e, in), alloc[T](e, n*batch)
+		src, dst := Upload(e, in), Alloc[T](e, n*batch)
 		Check(e, plan.Forward(dst, src.View()))
-		if !slices.Equal(download(e, src), in) {
+		if !slices.Equal(Download(e, src), in) {
 			e.Errorf("n = %d: the input changed", n)
 		}
 		Check(e, errors.Join(plan.Inverse(src, src.View()), plan.Close()))
-		forward, inverse := download(e, dst), download(e, src)
+		forward, inverse := Download(e, dst), Download(e, src)
 		for lo := 0; lo < len(in); lo += n {
 			Matches(e, fmt.Sprint("forward, n = ", n), forward[lo:lo+n], DFT(in[lo:lo+n], -1))
 			Matches(e, fmt.Sprint("inverse in place, n = ", n), inverse[lo:lo+n], DFT(in[lo:lo+n], +1))
@@ -87,9 +74,9 @@ func TestBatchConstructors(t *testing.T) {
 					e.Fatalf("%s: lengths %d and %d", name, c.plan.InputLen(), c.plan.OutputLen())
 				}
 				in, guard := Noise[complex64](1, c.plan.InputLen()), Noise[complex64](2, c.plan.OutputLen()+2)
-				dst := upload(e, guard)
-				Check(e, errors.Join(c.plan.Forward(part(dst, 1, len(guard)-1), upload(e, in).View()), c.plan.Close()))
-				got := download(e, dst)
+				dst := Upload(e, guard)
+				Check(e, errors.Join(c.plan.Forward(Part(dst, 1, len(guard)-1), Upload(e, in).View()), c.plan.Close()))
+				got := Download(e, dst)
 				for row := range batch {
 					at := 1 + row*c.odist
 					Matches(e, name, got[at:at+n], DFT(in[row*c.idist:][:n], -1))
@@ -113,12 +100,12 @@ func TestEveryNumberOfRows(t *testing.T) {
 			for row := range batch {
 				want = append(want, DFT(in[row*hop:][:n], +1)...)
 			}
-			src, dst := upload(e, in), alloc[complex64](e, plan.OutputLen())
+			src, dst := Upload(e, in), Alloc[complex64](e, plan.OutputLen())
 			for _, i := range Rand(1).Perm(batch) {
 				rows := i + 1
 				Check(e, gpudsp.Clear(e.Stream, dst))
-				Check(e, plan.ExecuteRows(part(dst, 0, rows*n), part(src, 0, (rows-1)*hop+n).View(), cufft.Inverse, rows))
-				Matches(e, fmt.Sprint(rows, " rows"), download(e, dst), append(slices.Clone(want[:rows*n]), make([]complex128, (batch-rows)*n)...))
+				Check(e, plan.ExecuteRows(Part(dst, 0, rows*n), Part(src, 0, (rows-1)*hop+n).View(), cufft.Inverse, rows))
+				Matches(e, fmt.Sprint(rows, " rows"), Download(e, dst), append(slices.Clone(want[:rows*n]), make([]complex128, (batch-rows)*n)...))
 			}
 			Refused(e, plan.ExecuteRows(dst, src.View(), cufft.Forward, 0), gpudsp.ErrLength, "rows")
 			Refused(e, plan.ExecuteRows(dst, src.View(), cufft.Forward, batch+1), gpudsp.ErrLength, "rows")
@@ -162,26 +149,26 @@ func TestBadPlansAreRefused(t *testing.T) {
 func TestBadCallsQueueNothing(t *testing.T) {
 	Each(t, func(e Env) {
 		in := Noise[complex64](1, 8200)
-		all := upload(e, in)
+		all := Upload(e, in)
 		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 1024, 4)))
-		a, b := part(all, 0, 4096), part(all, 4096, 8192)
-		err := plan.Forward(part(a, 0, 4095), b.View())
+		a, b := Part(all, 0, 4096), Part(all, 4096, 8192)
+		err := plan.Forward(Part(a, 0, 4095), b.View())
 		Refused(e, err, gpudsp.ErrLength, "cufft: forward: dst", "got 4095 need 4096")
 		if length, ok := errors.AsType[*gpudsp.LengthError](err); !ok || length.Got != 4095 || length.Need != 4096 {
 			e.Errorf("%v holds %+v", err, length)
 		}
-		Refused(e, plan.Inverse(a, part(all, 4096, 8193).View()), gpudsp.ErrLength, "cufft: inverse: src", "got 4097 need 4096")
+		Refused(e, plan.Inverse(a, Part(all, 4096, 8193).View()), gpudsp.ErrLength, "cufft: inverse: src", "got 4097 need 4096")
 		Refused(e, plan.Execute(a, b.View(), 0), gpudsp.ErrInvalid, "direction")
-		Refused(e, plan.Forward(a, part(all, 1, 4097).View()), gpudsp.ErrOverlap)
-		Refused(e, plan.Forward(b, part(all, 1, 4097).View()), gpudsp.ErrOverlap)
+		Refused(e, plan.Forward(a, Part(all, 1, 4097).View()), gpudsp.ErrOverlap)
+		Refused(e, plan.Forward(b, Part(all, 1, 4097).View()), gpudsp.ErrOverlap)
 
 		// One start, and even one length, but not one layout.
 		hopping := Keep(e, Must(cufft.NewC2CBatchWithIdist(e.Stream, 1024, 4, 512)))
-		Refused(e, hopping.Forward(a, part(all, 0, 2560).View()), gpudsp.ErrOverlap)
+		Refused(e, hopping.Forward(a, Part(all, 0, 2560).View()), gpudsp.ErrOverlap)
 		transposing := Keep(e, Must(cufft.New[complex64](e.Stream, cufft.Layout{Shape: []int{1024}, Batch: 4, Out: cufft.Strides{Stride: 4, Dist: 1}})))
 		Refused(e, transposing.Forward(a, a.View()), gpudsp.ErrOverlap)
 
-		if !slices.Equal(download(e, all), in) {
+		if !slices.Equal(Download(e, all), in) {
 			e.Error("a refused call wrote something")
 		}
 		Check(e, plan.Forward(a, b.View())) // neighbours do not overlap
@@ -190,7 +177,7 @@ func TestBadCallsQueueNothing(t *testing.T) {
 
 func TestPlanKeepsToItsDevice(t *testing.T) {
 	CUDA(t, func(e Env) {
-		plan, here := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 4, 1))), alloc[complex64](e, 4)
+		plan, here := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 4, 1))), Alloc[complex64](e, 4)
 		for _, info := range Must(gpudsp.Devices()) {
 			if info == e.Device.Info() {
 				continue
@@ -238,10 +225,10 @@ func TestForwardAllocatesNothing(t *testing.T) {
 	Each(t, func(e Env) {
 		for _, n := range []int{4096, 131} {
 			plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, 2)))
-			src, dst := upload(e, Noise[complex64](1, 2*n)), alloc[complex64](e, 2*n)
+			src, dst := Upload(e, Noise[complex64](1, 2*n)), Alloc[complex64](e, 2*n)
 			if allocs := testing.AllocsPerRun(20, func() {
 				Check(e.T, plan.Forward(dst, src.View()))
-				Check(e.T, plan.ExecuteRows(part(dst, 0, n), part(dst, 0, n).View(), cufft.Inverse, 1))
+				Check(e.T, plan.ExecuteRows(Part(dst, 0, n), Part(dst, 0, n).View(), cufft.Inverse, 1))
 			}); allocs != 0 {
 				e.Errorf("n = %d: %v allocations", n, allocs)
 			}

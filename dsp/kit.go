@@ -18,13 +18,12 @@ import (
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
-const (
-	// maxLen bounds a transform, so that a place in one fits the kernels' ints.
-	maxLen = 1 << 30
-	// scratchLen bounds the samples that are between two steps at once. More rows
-	// than that run in chunks.
-	scratchLen = 1 << 25
-)
+// maxLen bounds a transform, so that a place in one fits the kernels' ints.
+const maxLen = 1 << 30
+
+// scratchLen bounds the samples that are between two steps at once. More rows than
+// that run in chunks.
+var scratchLen = 1 << 25
 
 // A kit owns what an operation is made of. While that is being made, its methods
 // keep the first error and then do nothing.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"strings"
 	"testing"
@@ -190,9 +191,12 @@ func NeedNVRTC(tb testing.TB) {
 	}
 }
 
-// Main runs a package's tests with a kernel cache of their own, and returns the
-// exit status.
+// Main runs a package's tests, and returns the exit status. They get a kernel cache
+// of their own unless $GPUDSP_CACHE names one.
 func Main(m *testing.M) int {
+	if os.Getenv("GPUDSP_CACHE") != "" {
+		return m.Run()
+	}
 	dir := Must(os.MkdirTemp("", "gpudsp-cache"))
 	defer os.RemoveAll(dir)
 	Must(0, os.Setenv("GPUDSP_CACHE", dir))
@@ -203,4 +207,23 @@ func Main(m *testing.M) int {
 // another library would have it.
 func RawDriver() driver.CUDA {
 	return Must(driver.LoadCUDA(filepath.SplitList(os.Getenv("GPUDSP_CUDA_DRIVER"))))
+}
+
+// CallUnset calls each method of zero, a pointer to a zero value, and of the nil
+// pointer of its type. Close must succeed, and any other call that can fail must give
+// ErrInvalid.
+func CallUnset(tb testing.TB, zero any) {
+	tb.Helper()
+	for _, v := range []reflect.Value{reflect.ValueOf(zero), reflect.Zero(reflect.TypeOf(zero))} {
+		for method, call := range v.Methods() {
+			var args []reflect.Value
+			for in := range call.Type().Ins() {
+				args = append(args, reflect.Zero(in))
+			}
+			result := call.Call(args)[0]
+			if err, _ := result.Interface().(error); result.Type() == reflect.TypeFor[error]() && errors.Is(err, gpudsp.ErrInvalid) == (method.Name == "Close") {
+				tb.Errorf("%T.%s: got %v", zero, method.Name, err)
+			}
+		}
+	}
 }

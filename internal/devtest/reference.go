@@ -1,10 +1,14 @@
 package devtest
 
 import (
+	"encoding/binary"
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"reflect"
 	"testing"
+
+	"github.com/gpudsp/gpudsp"
 )
 
 // Complex is a complex element.
@@ -109,4 +113,43 @@ func Matches[T Complex](tb testing.TB, what string, got []T, want []complex128) 
 	if e := RelErr(got, want); !(e <= Tolerance[T]()) { // NaN fails too
 		tb.Errorf("%s: relative error %.2g, want at most %g", what, e, Tolerance[T]())
 	}
+}
+
+// Samples returns n seeded samples of any type, integers over their whole range,
+// with their values as complex numbers.
+func Samples[T gpudsp.Element](seed uint64, n int) ([]T, []complex128) {
+	rng, x := Rand(seed), make([]T, n)
+	for i := range x {
+		re, im, bits := 2*rng.Float64()-1, 2*rng.Float64()-1, rng.Uint64()
+		switch p := any(&x[i]).(type) {
+		case *complex64:
+			*p = complex64(complex(re, im))
+		case *complex128:
+			*p = complex(re, im)
+		case *float32:
+			*p = float32(re)
+		case *float64:
+			*p = re
+		default:
+			Must(binary.Decode(binary.LittleEndian.AppendUint64(nil, bits), binary.LittleEndian, p))
+		}
+	}
+	return x, Values(x)
+}
+
+// Values returns samples of any type as complex numbers, at face value.
+func Values[T gpudsp.Element](x []T) []complex128 {
+	number := func(v reflect.Value) float64 { return v.Convert(reflect.TypeFor[float64]()).Float() }
+	values, all := make([]complex128, len(x)), reflect.ValueOf(x)
+	for i := range values {
+		switch v := all.Index(i); {
+		case v.CanComplex():
+			values[i] = v.Complex()
+		case v.Kind() == reflect.Array:
+			values[i] = complex(number(v.Index(0)), number(v.Index(1)))
+		default:
+			values[i] = complex(number(v), 0)
+		}
+	}
+	return values
 }

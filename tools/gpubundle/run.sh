@@ -30,7 +30,7 @@ for mode; do
   bench)
     nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
     for source in bench/*.cu; do
-      step nvcc -O3 -arch=native "$source" -lcufft -lcuda -o "${source%.cu}"
+      step nvcc -O3 -arch=native "$source" -lcufft -lcuda -lnvrtc -o "${source%.cu}"
       step "${source%.cu}"
     done
     for binary in *.test; do step "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
