@@ -65,7 +65,7 @@ func (r *Report) WriteChart(w io.Writer) error {
 		axis += ". Above the bars: the speedup over cuFFT."
 		keys = append(keys, key{"cuFFT", bars{colour: baselineColour}})
 	}
-	if slices.ContainsFunc(r.Results, func(r Result) bool { return r.Op == FFT }) {
+	if slices.ContainsFunc(r.Results, Result.showsCopy) {
 		keys = append(keys, key{"device copy", &plotter.Line{LineStyle: copyLine}})
 	}
 	drawHeader(page, title, keys)
@@ -79,6 +79,10 @@ func (r *Report) WriteChart(w io.Writer) error {
 	_, err := vgimg.PngCanvas{Canvas: image}.WriteTo(w)
 	return err
 }
+
+// showsCopy reports whether the copy speed is the limit that r comes near. On the CPU
+// it is so far above that the bars would vanish.
+func (r Result) showsCopy() bool { return r.Op == FFT && r.Baseline != nil }
 
 // A key is an entry of the legend.
 type key struct {
@@ -115,7 +119,7 @@ func newPanel(results []Result) *plot.Plot {
 	)
 	for i, r := range results {
 		x, top := float64(i), r.Speed
-		if r.Op == FFT {
+		if r.showsCopy() {
 			copies.XYs = append(copies.XYs, plotter.XY{X: x - 0.5, Y: r.CopySpeed}, plotter.XY{X: x + 0.5, Y: r.CopySpeed})
 			highest = max(highest, r.CopySpeed)
 		}
@@ -124,7 +128,7 @@ func newPanel(results []Result) *plot.Plot {
 		} else {
 			own.tops = append(own.tops, plotter.XY{X: x - barWidth/2, Y: r.Speed})
 			baseline.tops = append(baseline.tops, plotter.XY{X: x + barWidth/2, Y: r.Baseline.Speed})
-			if top = max(top, r.Baseline.Speed); r.Op == FFT && top > 0.85*r.CopySpeed {
+			if top = max(top, r.Baseline.Speed); r.showsCopy() && top > 0.85*r.CopySpeed {
 				top = max(top, r.CopySpeed) // the line would strike the label through
 			}
 			speedups.XYs = append(speedups.XYs, plotter.XY{X: x, Y: top})

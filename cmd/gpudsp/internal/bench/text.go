@@ -15,7 +15,9 @@ func (r *Report) Text() string {
 	fmt.Fprintf(&b, "Device: %s\n\n", r.Device)
 	compared := slices.ContainsFunc(r.Results, func(r Result) bool { return r.Baseline != nil })
 	table := tabwriter.NewWriter(&b, 0, 0, 0, ' ', tabwriter.AlignRight)
-	row := func(cells ...string) { fmt.Fprintln(table, strings.Join(cells, "\t  ")+"\t") }
+	row := func(cells ...string) {
+		fmt.Fprintln(table, strings.Join(cells, "\t  ")+"\t")
+	}
 	header := []string{"device", "op", "nfft", "batch", "backend", "ns/transform", "Gsample/s", "of copy"}
 	if compared {
 		header = append(header, "cuFFT Gsample/s", "speedup")

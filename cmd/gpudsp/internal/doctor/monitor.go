@@ -57,8 +57,8 @@ func known[T any](f monitor.Figure[T]) *T {
 func loadedFile(name string) string {
 	mappings, _ := os.ReadFile("/proc/self/maps") // without it, the path is unknown
 	for line := range strings.Lines(string(mappings)) {
-		if strings.Contains(line, "/"+name) {
-			return strings.TrimSpace(line[strings.Index(line, "/"):])
+		if _, path, _ := strings.Cut(line, "/"); strings.Contains(path, name) {
+			return "/" + strings.TrimSpace(path)
 		}
 	}
 	return ""
