@@ -2,6 +2,7 @@ package cufft
 
 import (
 	stderrors "errors"
+	"slices"
 
 	"github.com/pkg/errors"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/kernelgen"
+	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
 // repaysCompile is the size of batch, in elements, from which Auto will spend up to
@@ -101,7 +103,7 @@ func worthGenerating(f kernelgen.FFT, fuses bool) bool {
 
 // realForward builds a real-to-complex transform.
 func (b *builder) realForward(out, in place, realign bool) error {
-	if realign || !in.ready() {
+	if realign || !in.ready() || walkedUnevenly(in.Array) {
 		staged := b.stage(beforeArea, in.Format, in.Array)
 		if err := b.copy(scaleEarly(&out, staged), in, false); err != nil {
 			return err
@@ -118,7 +120,7 @@ func (b *builder) realForward(out, in place, realign bool) error {
 // input if it has to keep that.
 func (b *builder) realInverse(out, in place, keep, realign bool) error {
 	result := out.bare()
-	if realign {
+	if realign || walkedUnevenly(out.Array) {
 		result = b.stage(afterArea, out.Format, out.Array)
 	}
 	if keep {
@@ -136,6 +138,17 @@ func (b *builder) realInverse(out, in place, keep, realign bool) error {
 		return err
 	}
 	return b.finish(out, result)
+}
+
+// walkedUnevenly reports whether a real array is more than plain rows and has an odd
+// step in it. cuFFT takes some such layouts a piece at a time, and then refuses the
+// pieces that start where no complex number could.
+func walkedUnevenly(a layout.Array) bool {
+	odd := func(axis layout.Axis) bool { return axis.N > 1 && axis.Stride%2 == 1 }
+	if len(a) == 2 {
+		return a[1].Stride > 1 && odd(a[0])
+	}
+	return odd(a[0]) || !a[1:].Packed() && slices.ContainsFunc(a[1:len(a)-1], odd)
 }
 
 // misaligned reports whether a call's real array would reach the vendor's FFT at

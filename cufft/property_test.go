@@ -127,6 +127,21 @@ func TestRandomRealPlans(t *testing.T) {
 	trials(t, 150, 100, [2]bool{false, true}, eitherPrecision(realProperty[float32, complex64], realProperty[float64, complex128]))
 }
 
+// The layouts around one that cuFFT refuses when it is given them as they are.
+func TestRealLayoutsWithOddSteps(t *testing.T) {
+	Computing(t, func(e Env) {
+		for i, l := range []cufft.Layout{
+			{Shape: []int{2, 6, 2}, In: cufft.Strides{Stride: 4, Dist: 151, Embed: []int{2, 7, 3}}},
+			{Shape: []int{2, 6, 2}, In: cufft.Strides{Embed: []int{2, 7, 3}}}, {Shape: []int{3, 5, 3}}, {Shape: []int{3, 131, 1}},
+			{Shape: []int{2}, In: cufft.Strides{Dist: 3}}, {Shape: []int{16384}, In: cufft.Strides{Dist: 16385}},
+		} {
+			l.Batch = 4
+			c := trial{Env: e, Layout: l, rng: Rand(uint64(i)), rows: 4, scales: map[cufft.Direction]float64{cufft.Forward: 1, cufft.Inverse: 1}, summary: fmt.Sprint(l)}
+			realProperty[float64, complex128](c)
+		}
+	})
+}
+
 func paddedProperty[R cufft.Real, C cufft.Complex](c trial) {
 	for c.In = (cufft.Strides{}); c.Out.Stride > 1; {
 		c.Out = randomStrides(c.rng, half(c.Shape), c.Batch, true)

@@ -17,7 +17,7 @@ func TestBuffersSkipStaging(t *testing.T) {
 			dst, src := Must(engine.Buffer(s.len())), Must(engine.Buffer(s.len() + 5))[5:]
 			staged := func() bool {
 				Check(e, engine.Forward(dst, src, s.nfft))
-				return slices.ContainsFunc(engine.lanes.free, func(l *lane[complex64]) bool { return l.slots[0].staging != nil })
+				return slices.ContainsFunc(engine.lanes.free, func(l *lane[complex64]) bool { return l.staging != nil })
 			}
 			if staged() {
 				e.Errorf("%s: a call between buffers was staged", s.name)

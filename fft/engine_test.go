@@ -29,23 +29,19 @@ func matchesDFT[T cufft.Complex](e Env) {
 		{"row just over a chunk", chunk + 1, 3},
 		{"row over the budget", 2500, 2},
 	}, paths...)
-	for slots := 1; slots <= 2; slots++ {
-		tuned := tiny
-		tuned.slots = slots
-		engine := newTiny[T](e, withTuning(tuned))
-		for i, s := range shapes {
-			in := Noise[T](uint64(i), s.len())
-			for dir, run := range map[cufft.Direction]func(dst, src []T, nfft int) error{cufft.Forward: engine.Forward, cufft.Inverse: engine.Inverse} {
-				want := rowDFTs(in, s.nfft, dir)
-				eachPlacement(e, engine, in, func(where string, dst, src []T) {
-					what := fmt.Sprintf("%s, %v, %s, %d slots", s.name, dir, where, slots)
-					Check(e, run(dst, src, s.nfft))
-					Matches(e, what, dst, want)
-					if &dst[0] != &src[0] && !slices.Equal(src, in) {
-						e.Errorf("%s: src was changed", what)
-					}
-				})
-			}
+	engine := newTiny[T](e)
+	for i, s := range shapes {
+		in := Noise[T](uint64(i), s.len())
+		for dir, run := range map[cufft.Direction]func(dst, src []T, nfft int) error{cufft.Forward: engine.Forward, cufft.Inverse: engine.Inverse} {
+			want := rowDFTs(in, s.nfft, dir)
+			eachPlacement(e, engine, in, func(where string, dst, src []T) {
+				what := fmt.Sprintf("%s, %v, %s", s.name, dir, where)
+				Check(e, run(dst, src, s.nfft))
+				Matches(e, what, dst, want)
+				if &dst[0] != &src[0] && !slices.Equal(src, in) {
+					e.Errorf("%s: src was changed", what)
+				}
+			})
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(Main(m)) }
 
 // tiny makes short inputs take every path.
-var tiny = tuning{chunkBytes: 2048, mappedBytes: 512, rowBudget: 16 << 10, lanes: 4, directLanes: 3, slots: 2}
+var tiny = tuning{chunkBytes: 2048, mappedBytes: 512, rowBudget: 16 << 10, lanes: 4, directLanes: 3}
 
 func withTuning(t tuning) Option { return func(c *config) { c.tuning = t } }
 

@@ -13,12 +13,12 @@ import (
 type lane[T cufft.Complex] struct {
 	index    int
 	device   *gpudsp.Device
-	chunkLen int // the elements in chunk, and in each slot
+	chunkLen int // the elements in chunk, and in staging
 
 	stream  *gpudsp.Stream
 	chunk   *gpudsp.DeviceSlice[T]
-	slots   []slot[T]
-	current int // the slot to use next
+	staging *gpudsp.PinnedSlice[T] // for operands that are not in a buffer
+	awaited span                   // the results that are on their way, if any
 
 	spent   stepTimes
 	lastLap time.Time
@@ -33,19 +33,15 @@ func (l *lane[T]) open() (err error) {
 
 // close waits for the lane's work and frees its parts. It can be opened again.
 func (l *lane[T]) close() error {
-	err := errs.First(l.chunk.Close(), l.stream.Close())
-	for _, s := range l.slots {
-		err = errs.First(err, s.staging.Close())
-	}
-	l.stream, l.chunk = nil, nil
-	clear(l.slots)
+	err := errs.First(l.chunk.Close(), l.stream.Close(), l.staging.Close())
+	l.stream, l.chunk, l.staging, l.awaited = nil, nil, nil, span{}
 	return err
 }
 
 // finish ends the lane's part in a job, which gave err.
 func (l *lane[T]) finish(err error) (stepTimes, error) {
 	spent := l.spent
-	l.spent, l.current = stepTimes{}, 0
+	l.spent = stepTimes{}
 	if err != nil {
 		// Queued work may still use the caller's buffers. Closing the stream waits
 		// for it even while the device is being closed, when Sync would not.
@@ -57,13 +53,13 @@ func (l *lane[T]) finish(err error) (stepTimes, error) {
 // runMapped does a small job where it lies, in pinned host memory, which saves
 // the driver two copies.
 func (l *lane[T]) runMapped(j *job[T]) error {
-	all, s := span{0, len(j.src.data)}, &l.slots[0]
+	all := span{0, len(j.src.data)}
 	l.startClock(j)
-	src, err := l.stage(j, s, all)
+	src, err := l.stage(j, all)
 	if err != nil {
 		return err
 	}
-	dst, err := l.pinnedView(j.dst, s, all)
+	dst, err := l.pinnedView(j.dst, all)
 	if err != nil {
 		return err
 	}
@@ -73,8 +69,8 @@ func (l *lane[T]) runMapped(j *job[T]) error {
 	if err := l.transform(j, dst, src); err != nil {
 		return err
 	}
-	s.awaited = all
-	if err := s.deliver(j.dst); err != nil {
+	l.awaited = all
+	if err := l.deliver(j.dst); err != nil {
 		return err
 	}
 	return l.lap(j, &l.spent.download)
@@ -101,7 +97,7 @@ func (l *lane[T]) runChunks(j *job[T], work *chunks) (err error) {
 			return err
 		}
 	}
-	return l.deliverAll(j)
+	return l.deliver(j.dst)
 }
 
 func (l *lane[T]) runChunk(j *job[T], room *gpudsp.DeviceSlice[T], rows span) error {
@@ -138,7 +134,7 @@ func (l *lane[T]) lap(j *job[T], total *time.Duration) error {
 	if !j.timed {
 		return nil
 	}
-	err := errs.First(l.stream.Sync(), l.deliverAll(j))
+	err := errs.First(l.stream.Sync(), l.deliver(j.dst))
 	now := time.Now()
 	*total += now.Sub(l.lastLap)
 	l.lastLap = now

@@ -25,7 +25,7 @@ func newLanePool[T cufft.Complex](d *gpudsp.Device, t tuning) *lanePool[T] {
 	p := &lanePool[T]{budget: t.rowBudget}
 	p.changed.L = &p.mu
 	for i := range t.lanes {
-		p.free = append(p.free, &lane[T]{index: i, device: d, chunkLen: t.chunkBytes / sizeOf[T](), slots: make([]slot[T], t.slots)})
+		p.free = append(p.free, &lane[T]{index: i, device: d, chunkLen: t.chunkBytes / sizeOf[T]()})
 	}
 	return p
 }

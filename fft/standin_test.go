@@ -32,7 +32,7 @@ func TestSmallCallsMakeFewDriverCalls(t *testing.T) {
 	}
 }
 
-// While no wait returns, every lane gets as far as filling its slots.
+// While no wait returns, every lane gets as far as queuing its first chunk.
 func TestChunksOverlap(t *testing.T) {
 	CUDA(t, func(e Env) {
 		engine, s := newTiny[complex64](e), shape{"whole chunks", 32, 160}
@@ -43,7 +43,7 @@ func TestChunksOverlap(t *testing.T) {
 		if !Eventually(func() bool { return e.StandIn.Stalled() == tiny.lanes }) {
 			e.Errorf("%d lanes are waiting, want %d", e.StandIn.Stalled(), tiny.lanes)
 		}
-		if got, want := e.StandIn.Calls("cufftExecC2C")-before, tiny.lanes*tiny.slots; got != want {
+		if got, want := e.StandIn.Calls("cufftExecC2C")-before, tiny.lanes; got != want {
 			e.Errorf("%d chunks are under way, want %d", got, want)
 		}
 		resume()

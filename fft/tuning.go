@@ -10,16 +10,14 @@ type tuning struct {
 	rowBudget   int // bytes of device memory for rows longer than a chunk, unless one is longer still
 	lanes       int // in the whole engine
 	directLanes int // for a call between two buffers, where the host copies nothing
-	slots       int // chunks that a lane has under way
 }
 
 func defaultTuning() tuning {
 	return tuning{
-		chunkBytes:  2 << 20,
+		chunkBytes:  4 << 20,
 		mappedBytes: 256 << 10,
 		rowBudget:   256 << 20,
-		lanes:       min(12, runtime.GOMAXPROCS(0)),
-		directLanes: 4,
-		slots:       2,
+		lanes:       min(16, runtime.GOMAXPROCS(0)),
+		directLanes: 3,
 	}
 }

@@ -18,12 +18,10 @@ func BenchmarkTuning(b *testing.B) {
 		b.Run(c.memory, func(b *testing.B) {
 			w := newWorkload(b, 4096, Size(32, 4096), c.memory == "buffers")
 			t := defaultTuning()
-			for _, t.chunkBytes = range []int{512 << 10, 1 << 20, 2 << 20, 4 << 20, 8 << 20} {
+			for _, t.chunkBytes = range []int{1 << 20, 2 << 20, 4 << 20, 8 << 20} {
 				for _, t.lanes = range c.lanes {
-					for _, t.slots = range []int{1, 2} {
-						t.directLanes = t.lanes
-						w.try(b, fmt.Sprintf("chunk=%dK/lanes=%d/slots=%d", t.chunkBytes>>10, t.lanes, t.slots), t, Size(1, 2))
-					}
+					t.directLanes = t.lanes
+					w.try(b, fmt.Sprintf("chunk=%dK/lanes=%d", t.chunkBytes>>10, t.lanes), t, Size(1, 2))
 				}
 			}
 		})
