@@ -46,16 +46,21 @@ func (c counter) check(b *testing.B, s *gpudsp.Stream, launches int) {
 func BenchmarkLaunch(b *testing.B) {
 	_, s := Open(b, "cuda")
 	var p cuda.Params
+	fill := func(c counter) {
+		p.Reset()
+		p.Add(c.y, c.x, float32(2), int32(256))
+	}
 	for name, launch := range map[string]func(counter) error{
 		"Launch": func(c counter) error { return c.launch(s) },
-		"Params": func(c counter) error {
-			p.Reset()
-			p.Add(c.y, c.x, float32(2), int32(256))
+		"Params": func(c counter) error { return c.kernel.LaunchParams(s, cuda.Cover(256), &p) },
+		"Refilled": func(c counter) error {
+			fill(c)
 			return c.kernel.LaunchParams(s, cuda.Cover(256), &p)
 		},
 	} {
 		b.Run(name, func(b *testing.B) {
 			c, launches := newCounter(b, s), 0
+			fill(c)
 			Measure(b, 2000, func() error { launches++; return launch(c) }, s)
 			c.check(b, s, launches)
 		})

@@ -136,7 +136,7 @@ func BenchmarkBackends(b *testing.B) {
 	_, s := Open(b, "cuda")
 	src, values := filled[complex64](b, s)
 	dst, _ := filled[complex64](b, s)
-	for _, n := range []int{64, 66, 93, 169, 341, 527, 729, 1001, 1408, 2187, 2500, 3069, 3125, 5000, 5115, 5632, 6138, 6656, 6859, 7500, 10000, 12000, 12167, 12276, 14406, 20000, 20460, 24576, 25000, 28672} {
+	for _, n := range []int{64, 93, 169, 341, 527, 729, 1001, 1408, 2187, 3125, 3300, 5632, 6656, 6859, 7168, 7500, 9000, 12000, 12167, 14406, 15345, 20000, 24576, 25000, 25575, 28672} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			rows := benchSamples / n
 			out, in := Part(dst, 0, rows*n), Part(src, 0, rows*n).View()

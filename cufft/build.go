@@ -85,20 +85,25 @@ func errNoGenerated() error {
 	return errs.Errorf(stderrors.ErrUnsupported, "generated kernels serve only complex transforms of one axis in single precision")
 }
 
-// worthGenerating holds what the benchmarks found. cuFFT runs at the speed of
-// memory for lengths up to 8192 with no prime factor above 7, so there a generated
-// kernel wins only by sparing other passes over the data.
+// worthGenerating holds what BenchmarkBackends finds. cuFFT is close to the speed of
+// memory for short lengths, for powers of a prime, and for most lengths to 7000 or so
+// that have no prime factor above 7. There a generated kernel wins only by sparing
+// other passes over the data.
 func worthGenerating(f kernelgen.FFT, fuses bool) bool {
 	if f.N*f.In.Array[0].N < repaysCompile || f.N < 64 || f.In.Array[1].Stride > 1 || f.Out.Array[1].Stride > 1 {
 		return false
 	}
-	rough := f.N
-	for _, p := range []int{2, 3, 5, 7} {
-		for rough%p == 0 {
-			rough /= p
+	var primes []int
+	for p, rest := 2, f.N; p <= kernelgen.MaxPrime; p++ {
+		if rest%p == 0 {
+			primes = append(primes, p)
+		}
+		for rest%p == 0 {
+			rest /= p
 		}
 	}
-	return fuses || rough > 1 || f.N > 8192
+	rough := len(primes) > 1 && slices.Max(primes) > 7 && f.N >= 512
+	return fuses || rough || f.N > 7000 && f.N != 8192 && f.N <= 24576
 }
 
 // realForward builds a real-to-complex transform.
@@ -154,7 +159,7 @@ func walkedUnevenly(a layout.Array) bool {
 // misaligned reports whether a call's real array would reach the vendor's FFT at
 // an address where no complex number could start, which cuFFT refuses.
 func (j *job) misaligned(c *call) bool {
-	if (j.in.format.Form == kernelgen.Real) == (j.out.format.Form == kernelgen.Real) {
+	if !j.real {
 		return false
 	}
 	real, view := &j.in, &c.src[0]

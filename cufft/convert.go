@@ -28,7 +28,8 @@ func NewConverter[D Float, S Number](s *gpudsp.Stream, l Layout, opts ...Option)
 
 // NewHermitianExpand plans a copy from half spectra, as a [RealPlan] writes them, to
 // whole ones. Shape is that of the whole, and In describes the half, whose last length
-// is n/2+1. Each missing bin is the conjugate of the one at the opposite frequency.
+// is n/2+1. Each missing bin is the conjugate of the one at the opposite frequency,
+// which a load callback therefore sees twice.
 func NewHermitianExpand[C Complex](s *gpudsp.Stream, l Layout, opts ...Option) (*Converter[C, C], error) {
 	return newConverter[C, C](s, l, halved(l.Shape), l.Shape, opts)
 }

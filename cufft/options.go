@@ -76,7 +76,8 @@ type config struct {
 func WithBackend(b Backend) Option { return func(c *config) { c.backend = b } }
 
 // WithScale multiplies the results of each direction by a factor. The default is 1
-// for both, as in cuFFT and FFTW. NumPy's is 1 and 1/n.
+// for both, as in cuFFT and FFTW. NumPy's is 1 and 1/n. On a GPU any other than 1
+// needs NVRTC, as does everything else that cuFFT does not do by itself.
 func WithScale(forward, inverse float64) Option {
 	return func(c *config) { c.forward, c.inverse = forward, inverse }
 }

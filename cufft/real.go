@@ -56,14 +56,14 @@ func newReal(s *gpudsp.Stream, l Layout, real, complex kernelgen.Format, opts []
 	if err != nil {
 		return nil, err
 	}
-	forward := &job{in: samples, out: spectrum, inPlace: c.inPlace}
+	forward := &job{in: samples, out: spectrum, real: true, inPlace: c.inPlace}
 	forward.build = func(b *builder, realign bool) error {
 		out, in := c.ends(forward, true)
 		return b.realForward(out, in, realign)
 	}
 	jobs := []*job{forward}
 	for _, keep := range []bool{true, false} {
-		j := &job{in: spectrum, out: samples, inPlace: c.inPlace, refusal: samples.writable("In")}
+		j := &job{in: spectrum, out: samples, real: true, inPlace: c.inPlace, refusal: samples.writable("In")}
 		j.build = func(b *builder, realign bool) error {
 			out, in := c.ends(j, false)
 			return b.realInverse(out, in, keep, realign)
@@ -113,7 +113,7 @@ func (p *RealPlan[R, C]) Forward(dst gpudsp.MutView[C], src gpudsp.View[R]) erro
 
 // Inverse queues the transforms back to real signals. It leaves src as it is, by
 // working on a copy. As NumPy does, it ignores the imaginary parts at DC and Nyquist.
-// The first call completes the plan, and so may allocate.
+// The first call completes the plan, and so may allocate. On a GPU it needs NVRTC.
 func (p *RealPlan[R, C]) Inverse(dst gpudsp.MutView[R], src gpudsp.View[C]) error {
 	return p.InverseRows(dst, src, p.h().transform().batch())
 }

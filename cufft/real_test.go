@@ -62,6 +62,19 @@ func TestRealViewAtAnyOffset(t *testing.T) {
 	})
 }
 
+// With room for one row at a time, every second one starts at an odd float.
+func TestOddRowsOneAtATime(t *testing.T) {
+	Computing(t, func(e Env) {
+		const n = 63
+		plan := newReal(e, n, 3, cufft.WithWorkLimit(1500))
+		in, dst := Noise[complex64](1, plan.ComplexLen()), Alloc[float32](e, 3*n)
+		Check(e, plan.Inverse(dst, Upload(e, in).View()))
+		if err := RelErr(Values(Download(e, dst)), inverseReal(Widen(in), []int{n})); !(err < 1e-5) {
+			e.Errorf("relative error %.2g", err)
+		}
+	})
+}
+
 func TestRealLengths(t *testing.T) {
 	Computing(t, func(e Env) {
 		in, values := Samples[float32](1, 4008)

@@ -15,6 +15,7 @@ import (
 // real plan.
 type job struct {
 	in, out side
+	real    bool  // whether it is a transform to or from real numbers
 	inPlace bool  // whether dst and src may be the same memory
 	refusal error // why the plan cannot do it, if so
 	// build makes a route. With realign it is one for a real array that does not
@@ -167,12 +168,14 @@ func (t *transform) run(s *core.Stream, j *job, c *call) error {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	realign := j.misaligned(c)
 	r := j.routes[0]
-	if realign || r == nil || r.preparedFor != c.rows {
+	if r == nil || r.preparedFor != c.rows || j.misaligned(c) {
 		err := s.Refuse(nil, uses...)
-		if err == nil {
-			r, err = t.prepare(s, j, realign, c.rows)
+		if err == nil && !j.misaligned(c) {
+			r, err = t.prepare(s, j, false, c.rows)
+		}
+		if err == nil && j.misaligned(c) { // which the usual route's chunk may only now show
+			r, err = t.prepare(s, j, true, c.rows)
 		}
 		if err != nil {
 			return err

@@ -75,15 +75,16 @@ func newCorrelation(s *gpudsp.Stream, references [][]complex64, batch int, opts 
 	c.setSpectra(references)
 	rows := c.chunk(batch)
 	if !c.fused || c.references > 1 {
-		c.forward, c.transformed = c.plan(rows, c.hop), alloc[complex64](&c.kit, rows*n)
+		c.forward = c.plan(rows, c.hop)
+		scratch(&c.kit, &c.transformed, rows*n)
 	}
 	if c.fused && c.err == nil {
 		_, c.err = c.kernel(s, kernelgen.Lags)
 	} else {
 		c.multiply, c.meanPower, c.findPeaks = c.op("multiply", multiply), c.op("mean_power", meanPower), c.op("find_peaks", findPeaks)
-		if c.lags = c.transformed; c.references > 1 {
+		if c.references > 1 {
 			rows = c.chunk(batch * c.references)
-			c.lags = alloc[complex64](&c.kit, rows*n)
+			scratch(&c.kit, &c.lags, rows*n)
 		}
 		c.inverse = c.plan(rows, n)
 	}
@@ -180,7 +181,12 @@ func correlate[T complex64 | float32 | Peak](h *Correlator, result kernelgen.Res
 	if c.forward == nil {
 		return kernel.Launch(s, kernel.shape(rows), dst, src, c.spectra, int64(rows), int32(1), int64(c.hop), int64(src.Len()))
 	}
+	return c.steps(s, func() error { return correlateInChunks(s, c, kernel, dst, src, rows) })
+}
 
+// correlateInChunks transforms the input first. kernel, if there is one, does the rest.
+func correlateInChunks[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, kernel *generated, dst gpudsp.MutView[T], src gpudsp.View[complex64], rows int) (err error) {
+	perRow := dst.Len() / rows
 	for done := 0; done < rows && err == nil; done += c.chunk(c.batch) {
 		now := min(c.chunk(c.batch), rows-done)
 		spectra, out := part(c.transformed, 0, now*c.n), part(dst, done*perRow, now*perRow)
@@ -198,10 +204,14 @@ func correlate[T complex64 | float32 | Peak](h *Correlator, result kernelgen.Res
 
 // finishInSteps takes the input's spectra to the given number of output rows.
 func finishInSteps[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, dst gpudsp.MutView[T], spectra gpudsp.View[complex64], rows int) (err error) {
-	perRow, chunk := dst.Len()/rows, c.lags.Len()/c.n
+	room := c.lags
+	if c.references == 1 {
+		room = c.transformed // each spectrum is used once, so its lags can take its place
+	}
+	perRow, chunk := dst.Len()/rows, room.Len()/c.n
 	for done := 0; done < rows && err == nil; done += chunk {
 		now := min(chunk, rows-done)
-		lags := part(c.lags, 0, now*c.n)
+		lags := part(room, 0, now*c.n)
 		switch out := any(part(dst, done*perRow, now*perRow)).(type) {
 		case gpudsp.MutView[complex64]:
 			err = c.invert(s, out, spectra, done)

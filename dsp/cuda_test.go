@@ -2,6 +2,7 @@ package dsp_test
 
 import (
 	"errors"
+	"sync"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
@@ -39,6 +40,47 @@ func TestOperationsReplayInAGraph(t *testing.T) {
 				near(e, "spectrogram", Values(Download(e, power))[:n], welch(Widen(x), window, n, 1), 2e-6)
 				near(e, "filter", Values(Download(e, doubled))[:1], []complex128{2 * complex128(x[0])}, 2e-6)
 			}
+		}
+	})
+}
+
+// A replay takes no lock, so it must share no scratch memory with direct calls.
+func TestReplaysRunBesideDirectCalls(t *testing.T) {
+	CUDA(t, func(e Env) {
+		NeedNVRTC(e)
+		const n = 37
+		window, x := dsp.Hann(n), Noise[complex64](1, 2*n)
+		psd, src := Keep(e, Must(dsp.NewPSD[complex64](e.Stream, window, n, 1))), Upload(e, x)
+		replayed, direct, other := Alloc[float32](e, n), Alloc[float32](e, n), e.NewStream()
+		before := Must(e.Device.Memory()).Allocated
+		g := Keep(e, Must(cuda.Capture(e.Device, func(s *gpudsp.Stream) error { return psd.On(s).Execute(replayed, Part(src, 0, n).View()) })))
+		if e.StandIn != nil {
+			if added := Must(e.Device.Memory()).Allocated - before; added != 8*n+8*(n+1) {
+				e.Errorf("the graph has %d bytes of its own", added)
+			}
+			return
+		}
+		var wg sync.WaitGroup
+		defer wg.Wait()
+		wg.Go(func() {
+			for range Size(50, 2000) {
+				if err := g.Replay(other); err != nil {
+					e.Error(err)
+				}
+			}
+		})
+		for range Size(10, 200) {
+			Check(e, psd.Execute(direct, Part(src, n, 2*n).View()))
+			near(e, "direct", Values(Download(e, direct)), welch(Widen(x[n:]), window, n, 1), 2e-6)
+		}
+	})
+}
+
+func TestLongFilterStaysInOneKernel(t *testing.T) {
+	CUDA(t, func(e Env) {
+		NeedNVRTC(e)
+		if f := Keep(e, Must(dsp.NewFilter(e.Stream, Noise[complex64](1, 5000), 1<<20))); f.Backend() != cufft.Generated {
+			e.Errorf("the backend is %v", f.Backend())
 		}
 	})
 }

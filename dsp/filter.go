@@ -27,9 +27,9 @@ type Filter struct {
 func blockLen(taps, outputs int, limits kernelgen.Limits) int {
 	atLeast := func(n int) int { return 1 << bits.Len(uint(n-1)) }
 	n := min(atLeast(max(1024, 4*taps)), atLeast(outputs+taps-1), maxLen)
-	if _, fits := (kernelgen.FFT{N: n}).Plan(limits); !fits && n >= 4*taps {
-		if _, fits := (kernelgen.FFT{N: n / 2}).Plan(limits); fits {
-			return n / 2
+	for shorter := n; 3*shorter >= 4*taps; shorter /= 2 { // while a quarter is output
+		if limits.Serves(shorter) {
+			return shorter
 		}
 	}
 	return n
@@ -55,7 +55,8 @@ func NewFilter(s *gpudsp.Stream, taps []complex64, outputs int, opts ...Option) 
 		_, c.err = c.kernel(s, kernelgen.Filtered)
 	} else {
 		rows := c.chunk(ceilDiv(outputs, c.hop))
-		c.inverse, c.lags = c.plan(rows, n), alloc[complex64](&c.kit, rows*n)
+		c.inverse = c.plan(rows, n)
+		scratch(&c.kit, &c.lags, rows*n)
 		c.multiply, c.regroup = c.op("multiply", multiply), c.op("regroup", regroup)
 	}
 	if err := c.finish(); err != nil {
@@ -101,10 +102,14 @@ func (c *correlation) filter(s *gpudsp.Stream, dst gpudsp.MutView[complex64], sr
 	if kernel := c.kernels[kernelgen.Filtered]; c.fused {
 		return kernel.Launch(s, kernel.shape(rows), dst, src, c.spectra, int64(rows), int32(1), int64(c.hop), int64(src.Len()))
 	}
+	return c.steps(s, func() error { return c.filterInSteps(s, dst, src, rows) })
+}
+
+func (c *correlation) filterInSteps(s *gpudsp.Stream, dst gpudsp.MutView[complex64], src gpudsp.View[complex64], rows int) (err error) {
 	n, hop, chunk := int32(c.n), int32(c.hop), c.lags.Len()/c.n
 	for done := 0; done < rows && err == nil; done += chunk {
 		now, first := min(chunk, rows-done), done*c.hop
-		blocks, in, out := part(c.lags, 0, now*c.n), part(src, first, src.Len()-first), part(dst, first, min(now*c.hop, outputs-first))
+		blocks, in, out := part(c.lags, 0, now*c.n), part(src, first, src.Len()-first), part(dst, first, min(now*c.hop, dst.Len()-first))
 		if err = c.regroup.Run(s, tiles(now, c.n), blocks, in, n, n, hop, int64(blocks.Len()), int64(in.Len())); err == nil {
 			err = c.inverse.On(s).ExecuteRows(blocks, blocks.View(), cufft.Forward, now)
 		}

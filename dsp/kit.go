@@ -21,6 +21,9 @@ import (
 // maxLen bounds a transform, so that a place in one fits the kernels' ints.
 const maxLen = 1 << 30
 
+// oldestArch is the first to add doubles atomically.
+const oldestArch = 60
+
 // scratchLen bounds the samples that are between two steps at once. More rows than
 // that run in chunks.
 var scratchLen = 1 << 25
@@ -37,6 +40,7 @@ type kit struct {
 	mu     sync.Mutex // held for each call, whose steps share the scratch memory
 	stream *gpudsp.Stream
 	owned  []io.Closer
+	lend   []func(*core.Stream) (restore func() error, _ error) // for each scratch buffer
 	err    error
 }
 
@@ -45,8 +49,11 @@ func (k *kit) start(s *gpudsp.Stream, c config, n int) {
 	k.config, k.n, k.stream = c, n, s
 	k.err = (*core.Stream)(s).Live()
 	k.limits = backend.Info(s.Device().Info()).Limits()
+	if arch := k.limits.Arch; k.err == nil && arch > 0 && arch < oldestArch {
+		k.err = errs.Errorf(stderrors.ErrUnsupported, "%v is too old: this needs compute capability 6.0", s.Device())
+	}
 	if k.err == nil && c.backend != cufft.Vendor {
-		_, k.fused = kernelgen.FFT{N: n}.Plan(k.limits)
+		k.fused = k.limits.Serves(n)
 		if !k.fused && c.backend == cufft.Generated {
 			k.err = errs.Errorf(stderrors.ErrUnsupported, "no generated kernel serves length %d on %v", n, s.Device())
 		}
@@ -87,6 +94,36 @@ func uploadTable[T gpudsp.Element](k *kit, values []T) gpudsp.View[T] {
 
 func alloc[T gpudsp.Element](k *kit, n int) gpudsp.MutView[T] {
 	return own(k, func() (*gpudsp.DeviceSlice[T], error) { return gpudsp.Alloc[T](k.stream, n) }).MutView()
+}
+
+// scratch makes field a buffer that holds data between the steps of a call.
+func scratch[T gpudsp.Element](k *kit, field *gpudsp.MutView[T], n int) {
+	shared := alloc[T](k, n)
+	*field = shared
+	k.lend = append(k.lend, func(s *core.Stream) (func() error, error) {
+		private, err := s.Scratch(n * backend.SizeOf[T]())
+		*field = (*gpudsp.DeviceSlice[T])(core.NewSlice[T](private)).MutView()
+		return func() error {
+			*field = shared
+			return private.Close()
+		}, err
+	})
+}
+
+// steps runs the steps of a call that has been checked. The lock does not keep a
+// graph's replay from landing between the steps of a later call, so a call that is
+// captured gets scratch buffers of its own, which the graph keeps.
+func (k *kit) steps(stream *gpudsp.Stream, run func() error) (err error) {
+	if s := (*core.Stream)(stream); s.Capturing() {
+		for _, lend := range k.lend {
+			restore, lendErr := lend(s)
+			defer func() { err = errs.First(err, restore()) }()
+			if lendErr != nil {
+				return lendErr
+			}
+		}
+	}
+	return run()
 }
 
 func (k *kit) op(name string, twin any) *cuda.Op {

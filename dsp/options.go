@@ -40,7 +40,7 @@ func WithCentre(centre float64) Option {
 func WithHop(hop int) Option { return Option{"WithHop", func(c *config) { c.hop = hop }} }
 
 // WithAverage makes each row of a [Spectrogram] the mean of this many frames. The
-// default is 1.
+// default is 1. Past 256, each row is launched as a [PSD] of its own.
 func WithAverage(frames int) Option {
 	return Option{"WithAverage", func(c *config) { c.average = frames }}
 }

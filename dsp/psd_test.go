@@ -52,7 +52,9 @@ func TestAccumulateReadReset(t *testing.T) {
 		psd := Keep(e, Must(dsp.NewPSD[[2]int8](e.Stream, window, hop, frames, backend)))
 		in, x := Samples[[2]int8](1, 22*hop+n)
 		src := Upload(e, in)
-		block := func(first, frames int) gpudsp.View[[2]int8] { return Part(src, first*hop, (first+frames-1)*hop+n).View() }
+		block := func(first, frames int) gpudsp.View[[2]int8] {
+			return Part(src, first*hop, (first+frames-1)*hop+n).View()
+		}
 		near(e, "at first", produce(e, n, psd.Read), make([]complex128, n), 0)
 		Check(e, errors.Join(psd.Accumulate(block(0, frames)), psd.On(e.NewStream()).Accumulate(block(10, frames))))
 		near(e, "20 frames", produce(e, n, psd.Read), welch(x, window, hop, 20), 2e-6)
@@ -136,7 +138,7 @@ func TestWindows(t *testing.T) {
 			t.Errorf("%s: sidelobe %.1f dB and bandwidth %.3f, want %v and %v", name, dB, bins, c.sidelobe, c.bandwidth)
 		}
 	}
-	if got := fmt.Sprint(dsp.Hann(4), dsp.Hann(1), dsp.Hann(-1)); got != "[0 0.5 1 0.5] [1] []" {
+	if got := fmt.Sprint(dsp.Hann(4), dsp.Hann(1), dsp.Hann(-1), dsp.Kaiser(2, 720)); got != "[0 0.5 1 0.5] [1] [] [0 1]" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -63,7 +63,8 @@ func newWelch[T Sample](s *gpudsp.Stream, kind kernelgen.Kind, window []float32,
 		kind = kernelgen.Spectrum
 	}
 	if kind == kernelgen.Spectrum {
-		w.sums, w.running, w.divide = alloc[float64](&w.kit, n+1), alloc[float64](&w.kit, n+1), w.op("divide", divide)
+		scratch(&w.kit, &w.sums, n+1)
+		w.running, w.divide = alloc[float64](&w.kit, n+1), w.op("divide", divide)
 	}
 	if w.fused {
 		in := kernelgen.Port{Format: format, Array: layout.Array{{N: 1, Stride: hop}, {N: n, Stride: 1}}, Adjust: cfg.centre != 0}
@@ -73,7 +74,8 @@ func newWelch[T Sample](s *gpudsp.Stream, kind kernelgen.Kind, window []float32,
 		}
 	} else {
 		frames := w.chunk(w.rows * cfg.average)
-		w.fft, w.spectra, w.weigh = w.plan(frames, n), alloc[complex64](&w.kit, frames*n), w.op("weigh<"+format.CType()+">", weigh[T]())
+		scratch(&w.kit, &w.spectra, frames*n)
+		w.fft, w.weigh = w.plan(frames, n), w.op("weigh<"+format.CType()+">", weigh[T]())
 		if kind == kernelgen.Spectrum {
 			w.sumPower = w.op("sum_power", sumPower)
 		} else {
@@ -163,5 +165,5 @@ func (w *welch[T]) call(s *gpudsp.Stream, rows int, dst, src operand, run func()
 	if err := w.check(s, rows, w.rows, false, dst, src); err != nil {
 		return err
 	}
-	return run()
+	return w.steps(s, run)
 }

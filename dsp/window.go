@@ -29,7 +29,7 @@ func FlatTop(n int) []float32 {
 // Kaiser returns the periodic Kaiser window. A larger beta lowers the sidelobes and
 // widens the peak: 0 is rectangular, and 8.6 is close to Blackman.
 func Kaiser(n int, beta float64) []float32 {
-	return tabulate(n, func(x float64) float64 { return besselI0(2*beta*math.Sqrt(x*(1-x))) / besselI0(beta) })
+	return tabulate(n, func(x float64) float64 { return math.Exp(logI0(2*beta*math.Sqrt(x*(1-x))) - logI0(beta)) })
 }
 
 func cosineSum(n int, terms ...float64) []float32 {
@@ -53,11 +53,15 @@ func tabulate(n int, at func(x float64) float64) []float32 {
 	return window
 }
 
-func besselI0(x float64) float64 {
+// logI0 returns the logarithm of the modified Bessel function of order 0.
+func logI0(x float64) float64 {
+	if x = math.Abs(x); x > 600 { // where the series would overflow
+		return x - math.Log(2*math.Pi*x)/2 + 1/(8*x)
+	}
 	sum := 1.0
 	for k, term := 1.0, 1.0; term > 1e-17*sum; k++ {
 		term *= x * x / (4 * k * k)
 		sum += term
 	}
-	return sum
+	return math.Log(sum)
 }

@@ -110,6 +110,9 @@ func (s *Stream) usable() error {
 	return s.q.dev.backend.Fault()
 }
 
+// Capturing reports whether s, which is usable, records its work for a graph.
+func (s *Stream) Capturing() bool { return s.q.recording != nil }
+
 // Live is usable for a call that a graph cannot hold.
 func (s *Stream) Live() error {
 	if err := s.usable(); err != nil {

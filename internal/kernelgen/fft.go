@@ -81,12 +81,14 @@ const (
 	Prefetch
 	// Streaming tells the caches that the samples will not be used again.
 	Streaming
+	// Late puts off the Prefetch by a stage, so that the rows wait less in the cache.
+	Late
 
 	// AllTricks has each of them.
 	AllTricks Tricks = 1<<iota - 1
 )
 
-const trickLetters = "flnps"
+const trickLetters = "flnpst"
 
 // String returns a form such as "33x31 4 128 3 +ln", which [ParseVariant] reads.
 func (v Variant) String() string {

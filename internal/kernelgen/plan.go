@@ -47,8 +47,21 @@ func (f FFT) Fits(v Variant, l Limits) bool {
 		v.Rows*f.N*8+16+v.Threads*scratchBytes(f.In, f.Out) <= l.sharedEach(v.Blocks)
 }
 
-// Plan returns the best variant that is known. There is none if the length has a
-// prime factor above MaxPrime, or does not fit in a block's shared memory.
+// Serves reports whether there is a kernel of length n with no callbacks: whether n
+// has no prime factor above MaxPrime, and fits in a block's shared memory.
+func (l Limits) Serves(n int) bool {
+	if n < 1 || n > l.SharedMemory/8-2 {
+		return false
+	}
+	for p := 2; p <= MaxPrime; p++ {
+		for n%p == 0 {
+			n /= p
+		}
+	}
+	return n == 1
+}
+
+// Plan returns the best variant that is known, if there is one.
 func (f FFT) Plan(l Limits) (Variant, bool) {
 	if v, ok := f.tuned(l); ok {
 		return v, true
@@ -63,7 +76,7 @@ func (f FFT) Plan(l Limits) (Variant, bool) {
 // Candidates returns the best block shape for each order of radices, the most
 // promising first.
 func (f FFT) Candidates(l Limits) []Variant {
-	if f.N > l.SharedMemory/8 {
+	if !l.Serves(f.N) {
 		return nil
 	}
 	// A kernel has two stages or more, so the shortest lengths get a radix of 1.
@@ -71,9 +84,12 @@ func (f FFT) Candidates(l Limits) []Variant {
 	if f.N <= MaxPrime && leastFactor(f.N) == f.N {
 		orders = [][]int{{f.N, 1}}
 	}
-	for stages, fewest := 2, maxStages; stages <= min(fewest+1, maxStages); stages++ {
-		if orders = append(orders, factorings(f.N, stages)...); len(orders) > 0 {
-			fewest = min(fewest, stages)
+	// More stages are tried only while there is little choice among modest radices.
+	for stages, modest := 2, 0; stages <= maxStages && modest < 3 && len(orders) < 100; stages++ {
+		for _, radices := range factorings(f.N, stages) {
+			if orders = append(orders, radices); slices.Max(radices) <= 33 {
+				modest++
+			}
 		}
 	}
 	var all []Variant
@@ -158,11 +174,15 @@ func (f FFT) usualTricks(v Variant) Tricks {
 
 // registersNeeded estimates what a thread needs if it is not to spill.
 func (f FFT) registersNeeded(v Variant) int {
-	need := 2*slices.Max(v.Radices) + 24
-	if last := len(v.Radices) - 1; f.Kind == Spectrum || f.Kind == Spectrogram {
+	const others = 30 // twiddle factors, addresses and temporaries
+	need, last := 2*slices.Max(v.Radices), len(v.Radices)-1
+	switch f.Kind {
+	case Correlate: // the last stage holds a spectrum's bins beside its own
+		need = max(need, 4*v.Radices[last])
+	case Spectrum, Spectrogram:
 		need += v.rounds(f.N, last) * v.Radices[last]
 	}
-	return need
+	return need + others
 }
 
 // instructions counts the arithmetic of each radix, once.
@@ -177,20 +197,35 @@ var instructions = sync.OnceValue(func() (counts [maxRadix + 1]int) {
 
 // cost estimates the time for each sample, in no particular unit. It counts the
 // instructions of whole warps, and adds to them for a multiprocessor that has too
-// few warps or blocks to hide its waits, and for registers that spill.
+// few warps or blocks to hide its waits, and for registers that spill. Its constants
+// are fitted to what tools/tune measures.
 func (f FFT) cost(v Variant) float64 {
 	total := 0.0
 	for q, r := range v.Radices {
-		each := instructions()[r] + 8*r + 30 // with loads, stores and addresses
+		each := instructions()[r] + 2*r + 30 // with loads, stores and addresses
 		if q < len(v.Radices)-1 {
 			each += 7 * (r - 1)
 		}
 		warps := ceilDiv(v.Rows*f.N/r, 32)
 		busy := float64(v.Blocks*warps) / float64(v.rounds(f.N, q))
-		total += float64(warps*each) * (1 + 6/busy)
+		total += float64(warps*each) * (1 + 7/busy)
 	}
 	// Rows that are short on either side make scattered accesses to global memory.
 	run := float64(f.N / max(v.Radices[0], v.Radices[len(v.Radices)-1]))
 	spill := float64(max(0, f.registersNeeded(v)-v.registers()))
-	return total / float64(v.Rows*f.N) * (1 + 0.3/float64(v.Blocks)) * (1 + 2/run) * (1 + spill/40)
+	large, rounds := float64(max(0, slices.Max(v.Radices)-33)), float64(v.rounds(f.N, 0)-1)
+	return total / float64(v.Rows*f.N) * (1 + 0.05/float64(v.Blocks)) * (1 + 2/run) * (1 + spill/30) * (1 + large/200) * (1 + rounds/50)
+}
+
+// Uses reports whether a trick makes any difference to a variant.
+func (f FFT) Uses(v Variant, trick Tricks) bool {
+	switch trick {
+	case LaterTables:
+		return len(v.Radices) > 2
+	case Nested:
+		return f.N%19 == 0 || f.N%31 == 0
+	case Late:
+		return v.Tricks&Prefetch != 0
+	}
+	return true
 }

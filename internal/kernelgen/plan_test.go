@@ -30,7 +30,7 @@ func TestEveryLengthThatFitsHasAPlan(t *testing.T) {
 			}
 			f := FFT{N: n}
 			v, ok := f.Plan(limits)
-			if ok != (smooth(n) && n <= most) {
+			if ok != (smooth(n) && n <= most) || ok != limits.Serves(n) {
 				t.Fatalf("%+v: length %d has a plan: %v", limits, n, ok)
 			}
 			if a := (assembly{Variant: v}); ok && (a.span(0) != n || !f.Fits(v, limits)) {

@@ -184,7 +184,7 @@ func (a *assembly) forward(when, first, input string, unrollLast bool, finish fu
 				a.pass(q, -1, input, fmt.Sprintf("%s = k ? times(z, twiddle%d(t, k)) : z;", a.slot(q, "k"), q))
 			}
 		}})
-		if q == 0 {
+		if late := a.Tricks&Late != 0; q == 0 && !late || q == 1 && late {
 			afterLoads()
 		}
 	}

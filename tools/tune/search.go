@@ -123,7 +123,7 @@ func (j *job) neighbours(v kernelgen.Variant, l kernelgen.Limits) (all []kernelg
 		all = append(all, other)
 	}
 	for trick := kernelgen.Tricks(1); trick < kernelgen.AllTricks; trick *= 2 {
-		if trick != kernelgen.Nested || j.fft.N%31 == 0 || j.fft.N%19 == 0 {
+		if j.fft.Uses(v, trick) {
 			with(func(v *kernelgen.Variant) { v.Tricks ^= trick })
 		}
 	}
