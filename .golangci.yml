@@ -4,7 +4,6 @@ linters:
     - errorlint
     - gocritic
     - misspell
-    - nolintlint
     - revive
     - unconvert
     - unparam

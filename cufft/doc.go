@@ -1,9 +1,13 @@
 // Package cufft computes fast Fourier transforms of device memory.
 //
 // A [Plan] fixes the length, the number of transforms and where they lie in
-// memory, and then runs on any views that fit. On a GPU it uses NVIDIA's cuFFT,
-// and on the CPU device it uses all cores. Every call checks its lengths and
+// memory, and then runs on any views that fit. On the CPU device it uses all
+// cores. Every call checks its lengths and
 // overlaps first, and a plan is safe for concurrent use.
+//
+// [RealPlan], [IQPlan] and [PlanarPlan] take real, integer and planar data, and a
+// [Converter] changes a layout or a type with no transform. Where it is faster than
+// cuFFT, as at GNSS lengths, a plan runs a kernel generated for it; see [Backend].
 //
 // The forward transform of x is
 //

@@ -40,7 +40,7 @@ type kit struct {
 	mu     sync.Mutex // held for each call, whose steps share the scratch memory
 	stream *gpudsp.Stream
 	owned  []io.Closer
-	lend   []func(*core.Stream) (restore func() error, _ error) // for each scratch buffer
+	lend   []lender // for each scratch buffer
 	err    error
 }
 
@@ -96,6 +96,9 @@ func alloc[T gpudsp.Element](k *kit, n int) gpudsp.MutView[T] {
 	return own(k, func() (*gpudsp.DeviceSlice[T], error) { return gpudsp.Alloc[T](k.stream, n) }).MutView()
 }
 
+// A lender puts a buffer of its own in the place of a scratch buffer, until restore.
+type lender func(*core.Stream) (restore func() error, _ error)
+
 // scratch makes field a buffer that holds data between the steps of a call.
 func scratch[T gpudsp.Element](k *kit, field *gpudsp.MutView[T], n int) {
 	shared := alloc[T](k, n)
@@ -113,17 +116,23 @@ func scratch[T gpudsp.Element](k *kit, field *gpudsp.MutView[T], n int) {
 // steps runs the steps of a call that has been checked. The lock does not keep a
 // graph's replay from landing between the steps of a later call, so a call that is
 // captured gets scratch buffers of its own, which the graph keeps.
-func (k *kit) steps(stream *gpudsp.Stream, run func() error) (err error) {
-	if s := (*core.Stream)(stream); s.Capturing() {
-		for _, lend := range k.lend {
-			restore, lendErr := lend(s)
-			defer func() { err = errs.First(err, restore()) }()
-			if lendErr != nil {
-				return lendErr
-			}
-		}
+func (k *kit) steps(s *gpudsp.Stream, run func() error) error {
+	if !(*core.Stream)(s).Capturing() {
+		return run()
 	}
-	return run()
+	return lendAll((*core.Stream)(s), k.lend, run)
+}
+
+func lendAll(s *core.Stream, lenders []lender, run func() error) (err error) {
+	if len(lenders) == 0 {
+		return run()
+	}
+	restore, err := lenders[0](s)
+	defer func() { err = errs.First(err, restore()) }()
+	if err != nil {
+		return err
+	}
+	return lendAll(s, lenders[1:], run)
 }
 
 func (k *kit) op(name string, twin any) *cuda.Op {

@@ -64,6 +64,7 @@ func welch(x []complex128, window []float32, hop, frames int) []complex128 {
 	return mean
 }
 
+//nolint:unparam // the sweep on a GPU uses the result
 func near(tb testing.TB, what string, got, want []complex128, tolerance float64) float64 {
 	tb.Helper()
 	e := RelErr(got, want)

@@ -126,7 +126,7 @@ func adjust(run []complex128, c *kernelgen.Copy, a *Args, conjugate bool) {
 
 func shift[R cpufft.Real](run []complex128, centreRe, centreIm, scaleRe, scaleIm R) {
 	for i, z := range run {
-		run[i] = complex(float64(R(R(real(z))-centreRe)*scaleRe), float64(R(R(imag(z))-centreIm)*scaleIm))
+		run[i] = complex(float64((R(real(z))-centreRe)*scaleRe), float64((R(imag(z))-centreIm)*scaleIm))
 	}
 }
 

@@ -43,14 +43,14 @@ func (b butterfly) dft(g *graph, x []pair) []pair {
 	for p > 1 && n%(power*p) == 0 {
 		power *= p
 	}
-	switch {
-	case n == 1:
+	switch n {
+	case 1:
 		return x
-	case n == 2:
+	case 2:
 		return []pair{g.addPairs(x[0], x[1]), g.subPairs(x[0], x[1])}
-	case n == p:
+	case p:
 		return b.prime(g, x)
-	case n == power:
+	case power:
 		return b.split(g, x, p, false)
 	}
 	return b.split(g, x, power, true)

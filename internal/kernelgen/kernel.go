@@ -38,12 +38,12 @@ func (a *assembly) read() string {
 	return "__ldg"
 }
 
-// wanted is the condition for row r of a block to exist, given how many are left.
-func (a *assembly) wanted(left string) string {
+// wanted is the condition for row r of a block to exist.
+func (a *assembly) wanted() string {
 	if a.Rows == 1 {
 		return ""
 	}
-	return "r < " + left
+	return "r < left"
 }
 
 // rowsAhead is how far on the block is that will take this one's place.
@@ -69,7 +69,7 @@ func (a *assembly) transform(scratchStart int) {
 	a.ports(a.In, a.Out, scratchStart)
 	a.printf("const float flip = -sign;\nconst index row = (index)blockIdx.x * %d;", a.Rows)
 	a.printf("[[maybe_unused]] const int left = min(rows - row, (index)%d);", a.Rows)
-	a.forward(a.wanted("left"), "", fmt.Sprintf("turn(load(in, row + r, %s), flip)", a.timeIndex("j")), false,
+	a.forward(a.wanted(), "", fmt.Sprintf("turn(load(in, row + r, %s), flip)", a.timeIndex("j")), false,
 		func(input string) {
 			a.pass(a.last(), -1, input, fmt.Sprintf("store(out, row + r, %s, turn(z, flip));", a.bin("k")))
 		},
@@ -96,7 +96,7 @@ func (a *assembly) correlate() {
 	a.begin(element + "* dst, const float2* src, const float2* spectra, long long rows, int references, long long dist, long long length")
 	a.printf("const index row = (index)blockIdx.x * %d;", a.Rows)
 	a.printf("[[maybe_unused]] const int left = min(rows - row, (index)%d);", a.Rows)
-	wanted, last := a.wanted("left"), a.last()
+	wanted, last := a.wanted(), a.last()
 
 	// The last forward butterfly leaves its bins in the registers for the first inverse one.
 	back := func(input string) {
@@ -196,7 +196,7 @@ func (a *assembly) spectrum() {
 		a.printf("[[maybe_unused]] const int left = min(frames / average - row, (index)%d);", a.Rows)
 		a.printf("for (index frame = row * average; frame < (row + 1) * average; frame++) {")
 	}
-	a.forward(a.wanted("left"), "", fmt.Sprintf("weigh(load(in, %s, %s), __ldg(window + %[2]s))", frame, a.timeIndex("j")), true,
+	a.forward(a.wanted(), "", fmt.Sprintf("weigh(load(in, %s, %s), __ldg(window + %[2]s))", frame, a.timeIndex("j")), true,
 		func(input string) {
 			a.pass(last, -1, input, "sums[round][k] = fmaf(z.x, z.x, fmaf(z.y, z.y, sums[round][k]));")
 		}, afterLoads)
@@ -212,7 +212,7 @@ func (a *assembly) spectrum() {
 	}
 	switch {
 	case a.Kind == Spectrogram:
-		eachSum(a.wanted("left"), fmt.Sprintf("dst[(row + r) * %d + %s] = sums[round][k] * (1.0f / average);", a.N, a.bin("k")))
+		eachSum(a.wanted(), fmt.Sprintf("dst[(row + r) * %d + %s] = sums[round][k] * (1.0f / average);", a.N, a.bin("k")))
 	case a.Rows == 1:
 		eachSum("", fmt.Sprintf("atomicAdd(dst + %s, (double)sums[round][k]);", a.bin("k")))
 	default:

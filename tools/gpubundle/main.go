@@ -1,5 +1,5 @@
-// Gpubundle builds the GPU tests and benchmarks into a folder, with a script that
-// runs them, for GPU hosts that have no Go. Run it from the repository's root.
+// Gpubundle builds the GPU tests, the benchmarks, the command and the tuner into a
+// folder, with a script that runs them, for GPU hosts that have no Go. Run it from the repository's root.
 //
 //	go run ./tools/gpubundle [-o build/gpu] [PACKAGE...]
 //
@@ -9,17 +9,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 )
+
+const module = "github.com/gpudsp/gpudsp"
 
 //go:embed run.sh
 var script []byte
@@ -52,13 +54,14 @@ func bundle(out string, packages []string) (err error) {
 		}
 	}
 	for _, pkg := range packages {
-		name := path.Base(pkg)
-		if name == "." {
-			name = "gpudsp"
-		}
+		// Such as cuda-monitor, and root for the root.
+		name := strings.ReplaceAll(cmp.Or(strings.Trim(strings.TrimPrefix(pkg, module), "./"), "root"), "/", "-")
 		if err := build(out, ".", name, pkg); err != nil {
 			return err
 		}
+	}
+	if _, err := goCommand(".", nil, "build", "-trimpath", "-ldflags=-s -w", "-o", out, "./cmd/gpudsp", "./tools/tune"); err != nil {
+		return err
 	}
 	if recordings := os.Getenv("GPUDSP_RECORDINGS"); recordings != "" {
 		if err := os.CopyFS(filepath.Join(out, "recordings"), os.DirFS(recordings)); err != nil {

@@ -7,6 +7,7 @@
 set -uo pipefail
 cd "$(dirname "$0")" || exit
 [ -d recordings ] && export GPUDSP_RECORDINGS=$PWD/recordings
+export GPUDSP_CACHE=$PWD/kernels # the sanitizer is slow to compile, so it reuses these
 failed=()
 
 step() {
@@ -22,9 +23,11 @@ for mode; do
     ;;
   sanitize)
     # Some tests make a driver call fail on purpose, so those are not reported.
+    sanitizer=(compute-sanitizer --report-api-errors no --require-cuda-init no --error-exitcode 1)
     for binary in *.test; do
-      step compute-sanitizer --tool memcheck --track-stream-ordered-races all --report-api-errors no \
-        --require-cuda-init no --error-exitcode 1 "./$binary" -test.short
+      step "./$binary" -test.short
+      step "${sanitizer[@]}" --tool memcheck --track-stream-ordered-races all "./$binary" -test.short
+      step "${sanitizer[@]}" --tool racecheck "./$binary" -test.short
     done
     ;;
   bench)
@@ -34,6 +37,7 @@ for mode; do
       step "${source%.cu}"
     done
     for binary in *.test; do step "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
+    step ./gpudsp bench --suite
     ;;
   *)
     echo "usage: run.sh [test] [sanitize] [bench]" >&2
