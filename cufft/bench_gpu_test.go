@@ -4,14 +4,12 @@ package cufft_test
 
 import (
 	"fmt"
+	"io"
 	"reflect"
-	"slices"
 	"testing"
-	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
-	"github.com/gpudsp/gpudsp/internal/compiler"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -152,24 +150,7 @@ func BenchmarkBackends(b *testing.B) {
 	}
 }
 
-// The slowest of the GNSS lengths, from nothing and from the cache on disk.
 func BenchmarkPlanning(b *testing.B) {
 	_, s := Open(b, "cuda")
-	b.Setenv("GPUDSP_CACHE", b.TempDir())
-	var first, cached []time.Duration
-	for b.Loop() {
-		Check(b, compiler.ClearCache())
-		for _, n := range []int{1023, 2046, 4092, 8184, 10230, 16368} {
-			plan := func() error {
-				p, err := cufft.NewC2CBatch(s, n, benchSamples/n)
-				Keep(b, p)
-				return err
-			}
-			first = append(first, Round(b, 1, plan))
-			compiler.ForgetMemory()
-			cached = append(cached, Round(b, 1, plan))
-		}
-	}
-	b.ReportMetric(slices.Max(first).Seconds(), "first-s")
-	b.ReportMetric(slices.Max(cached).Seconds()*1e3, "cached-ms")
+	Planning(b, func(n int) (io.Closer, error) { return cufft.NewC2CBatch(s, n, benchSamples/n) })
 }

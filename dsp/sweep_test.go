@@ -5,14 +5,13 @@ package dsp_test
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/dsp"
-	"github.com/gpudsp/gpudsp/internal/compiler"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -82,25 +81,13 @@ func sweepOne(e Env, n int) [3]float64 {
 	}
 }
 
-// The slowest correlator or PSD at the GNSS lengths, from nothing and from the cache on disk.
 func BenchmarkPlanning(b *testing.B) {
 	_, s := Open(b, "cuda")
-	b.Setenv("GPUDSP_CACHE", b.TempDir())
-	var first, cached []time.Duration
-	for b.Loop() {
-		Check(b, compiler.ClearCache())
-		for _, n := range []int{1023, 2046, 10230, 16368} {
-			reference, window := Noise[complex64](1, n), dsp.Hann(n)
-			for _, plan := range []func() error{
-				func() error { c, err := dsp.NewCorrelator(s, reference, 1000); Keep(b, c); return err },
-				func() error { p, err := dsp.NewPSD[[2]int8](s, window, n, 1000); Keep(b, p); return err },
-			} {
-				first = append(first, Round(b, 1, plan))
-				compiler.ForgetMemory()
-				cached = append(cached, Round(b, 1, plan))
-			}
-		}
-	}
-	b.ReportMetric(slices.Max(first).Seconds(), "first-s")
-	b.ReportMetric(slices.Max(cached).Seconds()*1e3, "cached-ms")
+	noise := Noise[complex64](1, 1<<14)
+	b.Run("correlator", func(b *testing.B) {
+		Planning(b, func(n int) (io.Closer, error) { return dsp.NewCorrelator(s, noise[:n], 1000) })
+	})
+	b.Run("PSD", func(b *testing.B) {
+		Planning(b, func(n int) (io.Closer, error) { return dsp.NewPSD[[2]int8](s, dsp.Hann(n), n, 1000) })
+	})
 }

@@ -1,11 +1,14 @@
 package devtest
 
 import (
+	"io"
+	"os"
 	"slices"
 	"testing"
 	"time"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/compiler"
 )
 
 // Round returns the time of one call of work, from reps calls and a wait for the
@@ -51,4 +54,30 @@ func Measure(b *testing.B, reps int, work func() error, streams ...*gpudsp.Strea
 	b.ReportMetric(testing.AllocsPerRun(min(reps, 100), func() { Check(b, work()) }), "allocs/call")
 	Round(b, 1, work, streams...)
 	return median
+}
+
+// Planning reports the slowest call of plan over the GNSS lengths: with nothing
+// cached, and with the kernel on disk.
+func Planning(b *testing.B, plan func(n int) (io.Closer, error)) {
+	b.Helper()
+	if os.Getenv("CUDA_CACHE_DISABLE") != "1" {
+		b.Skip("needs CUDA_CACHE_DISABLE=1, or NVRTC answers from the driver's own cache")
+	}
+	b.Setenv("GPUDSP_CACHE", b.TempDir())
+	var first, cached time.Duration
+	for b.Loop() {
+		Check(b, compiler.ClearCache())
+		for _, n := range []int{1023, 2046, 4092, 8184, 10230, 16368} {
+			once := func() error {
+				c, err := plan(n)
+				Keep(b, c)
+				return err
+			}
+			first = max(first, Round(b, 1, once))
+			compiler.ForgetMemory()
+			cached = max(cached, Round(b, 1, once))
+		}
+	}
+	b.ReportMetric(first.Seconds(), "first-s")
+	b.ReportMetric(cached.Seconds()*1e3, "cached-ms")
 }

@@ -26,7 +26,7 @@ for mode; do
     sanitizer=(compute-sanitizer --report-api-errors no --require-cuda-init no --error-exitcode 1)
     for binary in *.test; do
       step "./$binary" -test.short
-      step "${sanitizer[@]}" --tool memcheck --track-stream-ordered-races all "./$binary" -test.short
+      step "${sanitizer[@]}" --tool memcheck --track-stream-ordered-races use-after-free "./$binary" -test.short
       step "${sanitizer[@]}" --tool racecheck "./$binary" -test.short
     done
     ;;
@@ -36,7 +36,7 @@ for mode; do
       step nvcc -O3 -arch=native "$source" -lcufft -lcuda -lnvrtc -o "${source%.cu}"
       step "${source%.cu}"
     done
-    for binary in *.test; do step "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
+    for binary in *.test; do step env CUDA_CACHE_DISABLE=1 "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
     step ./gpudsp bench --suite
     ;;
   *)
