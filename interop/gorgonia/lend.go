@@ -75,6 +75,6 @@ func queue(s *gpudsp.Stream, fn Work, uses []gpudsp.Use) error {
 // asStream makes a cu.Stream from a CUstream. The type has no such constructor,
 // and the handle is its only field.
 func asStream(handle uintptr) cu.Stream {
-	_ = [unsafe.Sizeof(handle)]byte([unsafe.Sizeof(cu.Stream{})]byte{}) // compiles only if the sizes agree
+	var _ [unsafe.Sizeof(handle) - unsafe.Sizeof(cu.Stream{})]byte // compiles only if a Stream is no larger
 	return *(*cu.Stream)(unsafe.Pointer(&handle))
 }

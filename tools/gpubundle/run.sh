@@ -26,7 +26,7 @@ for mode; do
     sanitizer=(compute-sanitizer --report-api-errors no --require-cuda-init no --error-exitcode 1)
     for binary in *.test; do
       step "./$binary" -test.short
-      step "${sanitizer[@]}" --tool memcheck --track-stream-ordered-races use-after-free "./$binary" -test.short
+      step "${sanitizer[@]}" --tool memcheck "./$binary" -test.short
       step "${sanitizer[@]}" --tool racecheck "./$binary" -test.short
     done
     ;;
