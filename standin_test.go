@@ -276,3 +276,24 @@ func TestEitherReleaseOfCuFFTLoads(t *testing.T) {
 		})
 	}
 }
+
+// The stand-in runs the newest work first, which is the free.
+func TestFreeFollowsEveryStreamThatUsedTheBuffer(t *testing.T) {
+	CUDA(t, func(e Env) {
+		for readers := 1; readers <= 3; readers++ {
+			src := Must(gpudsp.Upload(e.Stream, ramp(4)))
+			var copies []gpudsp.MutView[int32]
+			for range readers {
+				copies = append(copies, Alloc[int32](e, 4))
+				Check(e, gpudsp.Copy(e.NewStream(), copies[len(copies)-1], src.View()))
+			}
+			Check(e, src.Close())
+			if violations := e.StandIn.Violations(); violations != "" {
+				e.Errorf("%d readers: %s", readers, violations)
+			}
+			for _, c := range copies {
+				holds(e, e.Stream, c.View(), ramp(4))
+			}
+		}
+	})
+}
