@@ -1,0 +1,15 @@
+// Package iq reads recordings of radio samples, and writes them as SigMF.
+//
+// A [Reader] streams one channel of a raw file, a SigMF recording or archive, or a WAV or
+// RF64 file, in constant memory. [Reader.Read] gives complex64 samples, with integers
+// scaled to about ±1. [ReadInts] gives 8- and 16-bit samples unscaled, which is several
+// times less to copy to a GPU. A Reader or [Writer] is for one goroutine at a time.
+//
+// The sample type and rate are never guessed: where neither the file nor an option gives
+// one, the error matches [ErrUnknownFormat] or [ErrUnknownRate]. Damage that leaves the
+// samples readable is reported by [Reader.Warnings].
+//
+// Headers are not trusted. SigMF metadata may hold 64 MiB, 262,144 captures and 4,096
+// channels, and may name a dataset only in its own folder. An archive may hold 65,536
+// entries, and a WAV file 1,024 chunks before its samples.
+package iq

@@ -1,0 +1,44 @@
+package iq
+
+// An Option tells [Open] or [NewReader] how to read a file.
+type Option func(*config)
+
+type config struct {
+	format          Format
+	rate, centre    *float64
+	channel         *int
+	recording       string
+	invertQ, swapIQ bool
+}
+
+// WithFormat gives the sample type. It overrides an extension, and with a warning a header.
+func WithFormat(f Format) Option { return func(c *config) { c.format = f } }
+
+// WithRate gives the samples per second. It overrides a header, with a warning.
+func WithRate(rate float64) Option { return func(c *config) { c.rate = &rate } }
+
+// WithCentre sets the stored value that means zero in unsigned samples. The default is the
+// middle of their range: 127.5 for 8 bits.
+func WithCentre(centre float64) Option { return func(c *config) { c.centre = &centre } }
+
+// WithChannel chooses one of a file's interleaved channels, counting from 0.
+func WithChannel(channel int) Option { return func(c *config) { c.channel = &channel } }
+
+// WithRecording chooses a recording in a SigMF archive, by its base name or its path there.
+func WithRecording(name string) Option { return func(c *config) { c.recording = name } }
+
+// WithInvertQ reads each complex sample as I - jQ.
+func WithInvertQ() Option { return func(c *config) { c.invertQ = true } }
+
+// WithSwapIQ reads complex samples that are stored Q first. It applies before [WithInvertQ].
+func WithSwapIQ() Option { return func(c *config) { c.swapIQ = true } }
+
+func configure(opts []Option) config {
+	var c config
+	for _, opt := range opts {
+		if opt != nil {
+			opt(&c)
+		}
+	}
+	return c
+}

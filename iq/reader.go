@@ -1,0 +1,234 @@
+package iq
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/pkg/errors"
+)
+
+// blockBytes bounds the scratch memory, and keeps a block in cache while it is converted.
+const blockBytes = 256 << 10
+
+// A Capture is a run of samples taken with one tuning.
+type Capture struct {
+	Start     int64     // the index of its first sample
+	Frequency float64   // the centre in hertz, or 0 if unknown
+	Time      time.Time // of its first sample, or zero if unknown
+}
+
+// A Reader reads one channel of a recording. Captures follow each other with no gap.
+type Reader struct {
+	name   string
+	config config
+
+	format            Format
+	rate, centre      float64
+	channels, channel int
+	captures          []Capture
+	warnings          []string
+
+	data    io.Reader         // the bytes of the samples; nil once closed
+	section *io.SectionReader // the same bytes, where they can be sought
+	file    io.Closer
+	pos     int64
+	broken  error // a failure that lost our place in data
+	scratch []byte
+}
+
+// Format returns the type of the stored samples.
+func (r *Reader) Format() Format { return r.format }
+
+// Rate returns the samples per second, which is always positive.
+func (r *Reader) Rate() float64 { return r.rate }
+
+// Len returns the number of samples in the whole channel, or -1 for a stream.
+func (r *Reader) Len() int64 {
+	if r.section == nil {
+		return -1
+	}
+	return r.section.Size() / r.frame()
+}
+
+// Channels returns the number of channels in the file. An IQ pair is one channel.
+func (r *Reader) Channels() int { return r.channels }
+
+// Captures returns the captures that the file describes, in order. There may be none.
+func (r *Reader) Captures() []Capture { return slices.Clone(r.captures) }
+
+// Warnings describes the damage worked around and the headers overridden so far. A stream
+// can add to them when it ends.
+func (r *Reader) Warnings() []string { return slices.Clone(r.warnings) }
+
+// Scale returns the factor in (stored - centre) * scale, which is what [Reader.Read]
+// gives: 1/128 for 8 bits, 1/32768 for 16, and 1 for floats.
+func (r *Reader) Scale() float64 { return 1 / r.format.fullScale() }
+
+// Centre returns the stored value that means zero.
+func (r *Reader) Centre() float64 { return r.centre }
+
+// Read fills dst and returns the number of samples read. That is less than len(dst) only
+// with an error or at the end; the call after the last sample returns 0 and [io.EOF].
+// Real samples have no imaginary part. Floats are passed on as they are, NaN included.
+// A last sample that is cut short is dropped, with a warning.
+func (r *Reader) Read(dst []complex64) (int, error) {
+	return r.blocks(len(dst), func(at, n int) (int, error) {
+		b, err := r.readBlock(r.buffer(n))
+		out := dst[at : at+len(b)/r.format.Size()]
+		decode(out, b, r.format, r.centre)
+		if r.config.swapIQ {
+			for i, v := range out {
+				out[i] = complex(imag(v), real(v))
+			}
+		}
+		if r.config.invertQ {
+			for i, v := range out {
+				out[i] = complex(real(v), -imag(v))
+			}
+		}
+		return len(out), err
+	})
+}
+
+// blocks splits a read of total samples into calls of read, each for n samples at an index.
+func (r *Reader) blocks(total int, read func(at, n int) (int, error)) (int, error) {
+	if r.data == nil {
+		return 0, r.fail("read", fs.ErrClosed)
+	}
+	for done := 0; done < total; {
+		want := min(total-done, blockBytes/int(r.frame()))
+		n, err := read(done, want)
+		done += n
+		switch {
+		case err != nil:
+			return done, r.fail("read", err)
+		case done == 0:
+			return 0, io.EOF
+		case n < want:
+			return done, nil
+		}
+	}
+	return total, nil
+}
+
+// buffer returns scratch memory for n samples of every channel.
+func (r *Reader) buffer(n int) []byte {
+	if r.scratch == nil {
+		r.scratch = make([]byte, blockBytes)
+	}
+	return r.scratch[:n*int(r.frame())]
+}
+
+// readBlock reads into b, and returns the chosen channel's samples, packed at its start.
+func (r *Reader) readBlock(b []byte) ([]byte, error) {
+	if r.broken != nil {
+		return nil, r.broken
+	}
+	// io.ReadFull would hide a source's own ErrUnexpectedEOF, as from a cut gzip stream.
+	var got int
+	var err error
+	for got < len(b) && err == nil {
+		var n int
+		n, err = r.data.Read(b[got:])
+		got += n
+	}
+	frame, size := int(r.frame()), r.format.Size()
+	n := got / frame
+	r.pos += int64(n)
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		r.broken = err
+	case got < len(b) && r.pos < r.Len():
+		r.broken = errors.Wrap(io.ErrUnexpectedEOF, "the file has shrunk")
+	case got%frame != 0 && r.section == nil:
+		r.warn("ignoring %d bytes at the end, which are not a whole sample", got%frame)
+	}
+	if r.channels > 1 {
+		for i := range n {
+			copy(b[i*size:(i+1)*size], b[i*frame+r.channel*size:])
+		}
+	}
+	return b[:n*size], r.broken
+}
+
+// Seek is as in [io.Seeker], but counts samples. A position outside the recording is an
+// error. A stream seeks only forward, by reading, and not from its end.
+func (r *Reader) Seek(offset int64, whence int) (int64, error) {
+	err := r.seek(offset, whence)
+	return r.pos, r.fail("seek in", err)
+}
+
+func (r *Reader) seek(offset int64, whence int) error {
+	var from int64
+	switch {
+	case r.data == nil:
+		return fs.ErrClosed
+	case whence == io.SeekCurrent:
+		from = r.pos
+	case whence == io.SeekEnd && r.section == nil:
+		return errors.Wrap(errUnsupported, "a stream's end is unknown")
+	case whence == io.SeekEnd:
+		from = r.Len()
+	case whence != io.SeekStart:
+		return errors.Errorf("invalid whence %d", whence)
+	}
+	if offset < -from || offset > math.MaxInt64-from {
+		return errors.Errorf("%d samples from sample %d is outside the recording", offset, from)
+	}
+	to := from + offset
+	if r.section != nil {
+		if to > r.Len() {
+			return errors.Errorf("sample %d is past the end: there are %d", to, r.Len())
+		}
+		r.pos, r.broken = to, nil
+		_, err := r.section.Seek(to*r.frame(), io.SeekStart)
+		return err
+	}
+	if to < r.pos {
+		return errors.Wrap(errUnsupported, "a stream cannot go back")
+	}
+	for r.pos < to {
+		b, err := r.readBlock(r.buffer(int(min(to-r.pos, blockBytes/r.frame()))))
+		if err != nil {
+			return err
+		}
+		if len(b) == 0 {
+			return errors.Errorf("sample %d is past the end: there are %d", to, r.pos)
+		}
+	}
+	return nil
+}
+
+// Close releases the file. It may be called again, and later reads give [fs.ErrClosed].
+func (r *Reader) Close() error {
+	if r == nil {
+		return nil
+	}
+	file := r.file
+	r.data, r.file = nil, nil
+	if file == nil {
+		return nil
+	}
+	return r.fail("close", file.Close())
+}
+
+// frame is the number of bytes in one sample of every channel.
+func (r *Reader) frame() int64 { return int64(r.format.Size() * r.channels) }
+
+func (r *Reader) warn(format string, args ...any) {
+	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *Reader) fail(op string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if p, ok := errors.Cause(err).(*fs.PathError); ok && p.Path == r.name { //nolint:errorlint // only where it would repeat the name
+		err = p.Err
+	}
+	return errors.Wrapf(err, "iq: %s %s", op, r.name)
+}

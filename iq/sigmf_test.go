@@ -1,0 +1,108 @@
+package iq
+
+import (
+	"archive/tar"
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// meta describes ci8 samples. A key in global overrides the usual one.
+func meta(global, captures string) string {
+	return fmt.Sprintf(`{"global": {"core:datatype": "ci8", "core:sample_rate": 2e6 %s}, "captures": [%s]}`, global, captures)
+}
+
+func tarOf(files ...string) string {
+	var b bytes.Buffer
+	w := tar.NewWriter(&b)
+	for f := range slices.Chunk(files, 2) {
+		check(w.WriteHeader(&tar.Header{Name: f[0], Size: int64(len(f[1]))}))
+		must(io.WriteString(w, f[1]))
+	}
+	check(w.Close())
+	return b.String()
+}
+
+const (
+	sampleA, sampleB = "\x40\xe0", "\x00\x40" // 0.5-0.25i and 0.5i
+	twoHeaders       = `{"core:sample_start": 100, "core:header_bytes": 3}, {"core:sample_start": 101.0, "core:header_bytes": 4, "core:frequency": 1e9}`
+)
+
+func TestSigMFNames(t *testing.T) {
+	m, data := "\uFEFF"+meta("", ""), sampleA+sampleB
+	dir := folder(t, "x.1.sigmf-meta", m, "x.1.sigmf-data", data,
+		"y.sigmf", tarOf("y/._y.sigmf-meta", "", "y/y.sigmf-data", data, "./y/y.sigmf-meta", m))
+	for _, name := range []string{"x.1", "x.1.sigmf-meta", "x.1.sigmf-data", "y", "y.sigmf"} {
+		r := open(t, dir+name)
+		expect(t, r, "", 0.5-0.25i, 0.5i)
+		if r.Rate() != 2e6 {
+			t.Errorf("%s: rate %v", name, r.Rate())
+		}
+	}
+	expect(t, open(t, dir+"y", WithFormat(must(ParseFormat("ri8")))), "the file says ci8", 0.5, -0.25, 0, 0.5)
+}
+
+func TestArchives(t *testing.T) {
+	two := tarOf("a/a.sigmf-meta", meta("", ""), "a/a.sigmf-data", sampleA, "b/b.sigmf-meta", meta("", ""), "b/b.sigmf-data", sampleB+sampleA)
+	dir := folder(t, "two.sigmf", two, "cut.sigmf", two[:7*512+2], "bad.sigmf", "text", "lone.sigmf", two[:1024])
+	refused(t, errOf(Open(dir+"two")), ErrUnknownRecording, "a/a, b/b")
+	expect(t, open(t, dir+"two", WithRecording("a")), "", 0.5-0.25i)
+	expect(t, open(t, dir+"cut", WithRecording("b/b")), "cut short", 0.5i)
+	refused(t, errOf(Open(dir+"bad")), nil, "tar file")
+	refused(t, errOf(Open(dir+"lone")), nil, "a/a.sigmf-data")
+}
+
+func TestNonConformingDataset(t *testing.T) {
+	m := meta(`, "core:dataset": "x.dat", "core:trailing_bytes": 5, "core:offset": 100, "core:num_channels": 2`, twoHeaders)
+	dir := folder(t, "x.sigmf-meta", m, "x.dat", "HDR"+"00"+sampleA+"HEAD"+"00"+sampleB+"00"+sampleA+"TRAIL")
+	refused(t, errOf(Open(dir+"x")), ErrUnknownChannel, "2 channels")
+	for _, name := range []string{"x", "x.dat"} {
+		r := open(t, dir+name, WithChannel(1))
+		expect(t, r, "", 0.5-0.25i, 0.5i, 0.5-0.25i)
+		if got := r.Captures(); !slices.Equal(got, []Capture{{}, {Start: 1, Frequency: 1e9}}) {
+			t.Errorf("captures %v", got)
+		}
+		must(r.Seek(1, io.SeekStart))
+		got := make([][2]int8, 3)
+		if n := must(ReadInts(r, got)); !slices.Equal(got[:n], [][2]int8{{0, 64}, {64, -32}}) {
+			t.Errorf("got %v", got[:n])
+		}
+	}
+	m = meta(`, "core:offset": 100`, twoHeaders)
+	expect(t, open(t, folder(t, "x.sigmf-meta", m, "x.sigmf-data", "HDR"+sampleA+"HE")+"x"), "inside the header", 0.5-0.25i)
+	expect(t, open(t, folder(t, "x.sigmf-meta", m, "x.sigmf-data", "HDR")+"x"), "before capture 1")
+}
+
+func TestSigMFRefuses(t *testing.T) {
+	for _, tc := range []struct {
+		meta, text string
+		target     error
+	}{
+		{meta(`, "core:datatype": "ci12_le"`, ""), "ci12_le", ErrUnknownFormat},
+		{`{"global": {"core:datatype": "ci8"}}`, "", ErrUnknownRate},
+		{meta(`, "core:sample_rate": -1`, ""), "is -1", ErrUnknownRate},
+		{meta(`, "core:num_channels": 0`, ""), "num_channels 0", nil},
+		{meta(`, "core:num_channels": 1e9`, ""), "num_channels 1000000000", nil},
+		{meta(`, "core:trailing_bytes": 3`, ""), "trailing_bytes is 3", nil},
+		{meta(`, "core:metadata_only": true`, ""), "no samples", nil},
+		{meta(`, "core:dataset": "../x"`, ""), "metadata's folder", nil},
+		{meta(`, "core:dataset": "/x"`, ""), "metadata's folder", nil},
+		{meta(`, "core:dataset": "link"`, ""), "escapes", nil},
+		{meta("", `{"core:header_bytes": -4}`), "-4", nil},
+		{meta("", `{"core:sample_start": 1}, {}`), "capture 1 starts", nil},
+		{meta("", strings.Repeat("{},", maxCaptures)+"{}"), "more than 262144", nil},
+		{"{\n,}", "line 2", nil},
+		{"{}", "global", nil},
+	} {
+		dir := folder(t, "x.sigmf-meta", tc.meta, "x.sigmf-data", sampleA)
+		check(os.Symlink(folder(t, "outside", sampleA)+"outside", dir+"link"))
+		refused(t, errOf(Open(dir+"x")), tc.target, tc.text)
+	}
+	path := folder(t, "x.sigmf-meta", "") + "x.sigmf-meta"
+	check(os.Truncate(path, 1<<30))
+	refused(t, errOf(Open(path)), nil, "over the limit")
+}

@@ -1,0 +1,190 @@
+package iq
+
+import (
+	"crypto/rand"
+	"crypto/sha512"
+	"encoding/hex"
+	"encoding/json"
+	"hash"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pkg/errors"
+)
+
+// A Writer writes a SigMF recording of one channel. Its files have temporary names until
+// [Writer.Commit], so an older recording is replaced only by a complete one.
+type Writer struct {
+	base     string
+	format   Format
+	rate     float64
+	captures []capture
+
+	data, meta *os.File // nil once closed
+	sum        hash.Hash
+	block      []byte
+	clipped    int64
+	err        error // a failed write, after which the recording cannot be complete
+}
+
+// Create starts a recording, named by either of its files or their base name. Captures
+// must be in order; with none, there is one that starts at sample 0.
+func Create(path string, format Format, rate float64, captures ...Capture) (*Writer, error) {
+	w := &Writer{base: path, format: format, rate: rate, sum: sha512.New()}
+	if ext := filepath.Ext(path); ext == metaExt || ext == dataExt {
+		w.base = strings.TrimSuffix(path, ext)
+	}
+	if err := w.create(captures); err != nil {
+		_ = w.Close()
+		return nil, errors.Wrapf(err, "iq: create %s", path)
+	}
+	return w, nil
+}
+
+func (w *Writer) create(captures []Capture) (err error) {
+	if _, err := parseFormat(w.format.String()); err != nil {
+		return err
+	}
+	switch _, name := filepath.Split(w.base); {
+	case !validRate(w.rate):
+		return errors.Errorf("sample rate %g is not a positive number", w.rate)
+	case name == "":
+		return errors.New("the path has no file name")
+	case filepath.Ext(name) == archiveExt:
+		return errors.Wrap(errUnsupported, "archives cannot be written")
+	case len(captures) == 0:
+		captures = []Capture{{}}
+	}
+	for i, c := range captures {
+		if c.Start < 0 || i > 0 && c.Start <= captures[i-1].Start {
+			return errors.Errorf("capture %d starts at sample %d, which is out of order", i, c.Start)
+		}
+		if math.IsNaN(c.Frequency) || math.IsInf(c.Frequency, 0) {
+			return errors.Errorf("capture %d has frequency %g", i, c.Frequency)
+		}
+		out := capture{Start: count(c.Start)}
+		if c.Frequency != 0 {
+			out.Frequency = jsonNumber(c.Frequency)
+		}
+		if !c.Time.IsZero() {
+			out.Time = c.Time.UTC().Format(time.RFC3339Nano)
+		}
+		w.captures = append(w.captures, out)
+	}
+	if w.data, err = createBeside(w.base + dataExt); err == nil {
+		w.meta, err = createBeside(w.base + metaExt)
+	}
+	return err
+}
+
+func jsonNumber(v float64) json.Number { return json.Number(strconv.FormatFloat(v, 'f', -1, 64)) }
+
+// createBeside makes a file to be renamed to path. Unlike os.CreateTemp's, its mode is the usual one.
+func createBeside(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errors.Errorf("%s is not a regular file", path)
+	}
+	return os.OpenFile(path+"."+rand.Text()[:8]+".partial", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// Write appends samples. Integer types take ±1 as full scale, round to the nearest value
+// and clip, and refuse NaN. Real types keep only the real part. After an error, the
+// recording cannot be committed.
+func (w *Writer) Write(src []complex64) error {
+	if w.data == nil {
+		return errors.Wrapf(fs.ErrClosed, "iq: write %s", w.base)
+	}
+	for len(src) > 0 && w.err == nil {
+		n := min(len(src), blockBytes/w.format.Size())
+		w.err = errors.Wrapf(w.writeBlock(src[:n]), "iq: write %s", w.base)
+		src = src[n:]
+	}
+	return w.err
+}
+
+func (w *Writer) writeBlock(src []complex64) error {
+	w.block = w.block[:0]
+	for i, v := range reinterpret[float32](src) {
+		if i%2 == 1 && !w.format.complex {
+			continue
+		}
+		if w.format.kind != floating && math.IsNaN(float64(v)) {
+			return errors.Errorf("NaN cannot be stored as %v", w.format)
+		}
+		var clipped bool
+		if w.block, clipped = appendValue(w.block, v, w.format); clipped {
+			w.clipped++
+		}
+	}
+	w.sum.Write(w.block)
+	_, err := w.data.Write(w.block)
+	return err
+}
+
+// Clipped returns how many values so far were outside the type's range. I and Q count apart.
+func (w *Writer) Clipped() int64 { return w.clipped }
+
+// Commit flushes both files to disk, renames them into place and closes the Writer.
+func (w *Writer) Commit() error {
+	defer w.Close()
+	if w.err != nil {
+		return w.err
+	}
+	return errors.Wrapf(w.commit(), "iq: commit %s", w.base)
+}
+
+func (w *Writer) commit() error {
+	if w.data == nil {
+		return fs.ErrClosed
+	}
+	enc := json.NewEncoder(w.meta)
+	enc.SetIndent("", "  ")
+	err := enc.Encode(map[string]any{
+		"global": map[string]any{
+			"core:version":     "1.2.0",
+			"core:datatype":    w.format.String(),
+			"core:sample_rate": w.rate,
+			"core:sha512":      hex.EncodeToString(w.sum.Sum(nil)),
+		},
+		"captures":    w.captures,
+		"annotations": []any{},
+	})
+	if err != nil {
+		return err
+	}
+	for _, f := range []*os.File{w.data, w.meta} {
+		if err := f.Sync(); err != nil {
+			return err
+		}
+		if err := f.Close(); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(w.data.Name(), w.base+dataExt); err != nil {
+		return err
+	}
+	return os.Rename(w.meta.Name(), w.base+metaExt)
+}
+
+// Close discards the recording unless it has been committed. It may be called again.
+func (w *Writer) Close() (err error) {
+	if w == nil {
+		return nil
+	}
+	for _, f := range []*os.File{w.data, w.meta} {
+		if f == nil {
+			continue
+		}
+		_ = f.Close() // already closed, or its contents are unwanted
+		if e := os.Remove(f.Name()); e != nil && !errors.Is(e, fs.ErrNotExist) {
+			err = errors.Wrap(e, "iq: discard")
+		}
+	}
+	w.data, w.meta = nil, nil
+	return err
+}

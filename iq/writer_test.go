@@ -1,0 +1,80 @@
+package iq
+
+import (
+	"crypto/sha512"
+	"fmt"
+	"io/fs"
+	"math"
+	"math/cmplx"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestWriteEveryType(t *testing.T) {
+	in := slices.Repeat([]complex64{0.5 - 0.25i, -0.9 + 0.1i, 0}, 7000)
+	captures := []Capture{{0, 1575.42e6, time.Date(2024, 1, 2, 3, 4, 5, 6, time.UTC)}, {Start: 2}}
+	base := folder(t) + "x"
+	for name := range strings.FieldsSeq("ci8 cu8 ri8 ci16 ci16_be ru16_be ci32_be cu32 cf32 rf32_be cf64 cf64_be") {
+		format := must(ParseFormat(name))
+		w := must(Create(base+dataExt, format, 2.5e6, captures...))
+		check(w.Write(in[:1]))
+		check(w.Write(in[1:]))
+		check(w.Commit())
+		r := open(t, base)
+		got := readAll(r)
+		if len(got) != len(in) || r.Format() != format || r.Rate() != 2.5e6 || !slices.Equal(r.Captures(), captures) {
+			t.Fatalf("%s: %d samples of %v at %v, in %v", name, len(got), r.Format(), r.Rate(), r.Captures())
+		}
+		tol := 1e-7
+		if format.kind != floating {
+			tol += r.Scale() * math.Sqrt2 / 2
+		}
+		for i, want := range in {
+			if !format.complex {
+				want = complex(real(want), 0)
+			}
+			if !(cmplx.Abs(complex128(got[i]-want)) <= tol) {
+				t.Fatalf("%s: sample %d is %v, want %v", name, i, got[i], want)
+			}
+		}
+		sum := fmt.Sprintf("%x", sha512.Sum512(must(os.ReadFile(base+dataExt))))
+		if !strings.Contains(string(must(os.ReadFile(base+metaExt))), sum) {
+			t.Errorf("%s: wrong checksum", name)
+		}
+	}
+}
+
+func TestOnlyCommitReplaces(t *testing.T) {
+	dir := folder(t, "x.sigmf-meta", meta("", ""), "x.sigmf-data", sampleA)
+	ci8 := must(ParseFormat("ci8"))
+	for _, end := range []func(*Writer){
+		func(w *Writer) { check(w.Close()) },
+		func(w *Writer) {
+			refused(t, w.Write([]complex64{complex64(cmplx.NaN())}), nil, "NaN")
+			refused(t, w.Commit(), nil, "NaN")
+		},
+	} {
+		w := must(Create(dir+"x", ci8, 1))
+		check(w.Write([]complex64{1, 1}))
+		end(w)
+		expect(t, open(t, dir+"x"), "", 0.5-0.25i)
+		if files := must(os.ReadDir(dir)); len(files) != 2 {
+			t.Errorf("left %v", files)
+		}
+	}
+	w := must(Create(dir+"x", ci8, 1))
+	check(w.Write([]complex64{2 - 2i, -1}))
+	check(w.Commit())
+	check(w.Close())
+	expect(t, open(t, dir+"x"), "", 127.0/128-1i, -1)
+	if w.Clipped() != 2 {
+		t.Errorf("clipped %d, want 2", w.Clipped())
+	}
+	refused(t, w.Write(nil), fs.ErrClosed, "write")
+	refused(t, errOf(Create(dir+"x", Format{}, 1)), ErrUnknownFormat, "create")
+	refused(t, errOf(Create(dir+"x", ci8, 0)), nil, "rate 0")
+	refused(t, errOf(Create(dir+"x", ci8, 1, Capture{Start: 1}, Capture{})), nil, "out of order")
+}
