@@ -12,6 +12,7 @@ import (
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cuda"
+	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/cpufft"
 	"github.com/gpudsp/gpudsp/internal/kernelgen"
 	"github.com/gpudsp/gpudsp/internal/layout"
@@ -41,8 +42,7 @@ func newBench() (*bench, error) {
 	if err != nil {
 		return nil, err
 	}
-	info := dev.Info()
-	b := &bench{dev: dev, limits: kernelgen.Limits{Arch: info.ComputeCapability, Processors: info.Processors, SharedMemory: info.SharedMemory}}
+	b := &bench{dev: dev, limits: backend.Info(dev.Info()).Limits()}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range known {
 		b.host = append(b.host, complex(2*rng.Float32()-1, 2*rng.Float32()-1))
