@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
+	"os"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
@@ -76,4 +77,22 @@ func TestFailingEachDriverCall(t *testing.T) {
 			t.Errorf("%s was never made to fail", call)
 		}
 	}
+}
+
+func TestClearCache(t *testing.T) {
+	CUDA(t, func(e Env) {
+		dir := e.TempDir()
+		e.Setenv("GPUDSP_CACHE", dir)
+		// An entry that was still in memory would not be written again.
+		for _, want := range []int{0, 1, 0, 1} {
+			if want == 0 {
+				Check(e, cuda.ClearCache())
+			} else {
+				module(e)
+			}
+			if got := len(Must(os.ReadDir(dir))); got != want {
+				e.Fatalf("the cache holds %d files, want %d", got, want)
+			}
+		}
+	})
 }
