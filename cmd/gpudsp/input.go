@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpudsp/gpudsp/iq"
+)
+
+// inputFlags say how to read a recording.
+type inputFlags struct {
+	format, recording string
+	rate, ifHz        hertz
+	skip              seconds
+	invertQ, swapIQ   bool
+	centre            float64
+	channel           int
+
+	warned int // how many of the reader's warnings have been printed
+}
+
+func (f *inputFlags) add(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.format, "format", "", "the sample `type`, such as cu8, ci8, ci16_le, ri8 or cf32_le (default from the header or extension)")
+	flags.Var(&f.rate, "rate", "the sample rate, such as 4e6, 4M or 4MHz (default from the header)")
+	flags.Var(&f.ifHz, "if", "the frequency at which the signal's carrier lies in the file")
+	flags.Var(&f.skip, "skip", "start this far into the file, such as 1.5s or 20ms")
+	flags.BoolVar(&f.invertQ, "invert-q", false, "read each sample as I - jQ")
+	flags.BoolVar(&f.swapIQ, "swap-iq", false, "the file has Q before I")
+	flags.Float64Var(&f.centre, "centre", 0, "the `value` that means zero in unsigned samples (default 127.5 for 8 bits)")
+	flags.IntVar(&f.channel, "channel", 0, "the `number` of one of several channels, from 0")
+	flags.StringVar(&f.recording, "recording", "", "the `name` of one of several recordings in a SigMF archive")
+}
+
+// oneFile is the Args of a command that reads a recording.
+func oneFile(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name the file to read, or - for standard input")
+	}
+	return noOperands(cmd, args[1:])
+}
+
+// open returns a reader that stands after --skip. It prints the reader's warnings, and
+// has cmd print those that come later once it has succeeded.
+func (f *inputFlags) open(cmd *cobra.Command, path string) (r *iq.Reader, err error) {
+	opts, err := f.options(cmd)
+	if err != nil {
+		return nil, err
+	}
+	if path == "-" {
+		r, err = iq.NewReader(cmd.InOrStdin(), opts...)
+	} else {
+		r, err = iq.Open(path, opts...)
+	}
+	if err != nil {
+		return nil, nameMissingFlag(err)
+	}
+	err = f.skipStart(r)
+	f.warn(cmd, r)
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	cmd.PostRun = func(*cobra.Command, []string) { f.warn(cmd, r) }
+	return r, nil
+}
+
+func (f *inputFlags) options(cmd *cobra.Command) (opts []iq.Option, _ error) {
+	given := cmd.Flags().Changed
+	if given("format") {
+		format, err := iq.ParseFormat(f.format)
+		if err != nil {
+			return nil, usagef("--format: %w", err)
+		}
+		opts = append(opts, iq.WithFormat(format))
+	}
+	if given("rate") {
+		if f.rate <= 0 {
+			return nil, usagef("--rate must be above 0, not %v", &f.rate)
+		}
+		opts = append(opts, iq.WithRate(float64(f.rate)))
+	}
+	if given("centre") {
+		opts = append(opts, iq.WithCentre(f.centre))
+	}
+	if given("channel") {
+		if f.channel < 0 {
+			return nil, usagef("--channel counts from 0, so it cannot be %d", f.channel)
+		}
+		opts = append(opts, iq.WithChannel(f.channel))
+	}
+	if f.invertQ {
+		opts = append(opts, iq.WithInvertQ())
+	}
+	if f.swapIQ {
+		opts = append(opts, iq.WithSwapIQ())
+	}
+	return append(opts, iq.WithRecording(f.recording)), nil
+}
+
+// nameMissingFlag makes a usage error of one that a flag would cure.
+func nameMissingFlag(err error) error {
+	switch {
+	case errors.Is(err, iq.ErrUnknownFormat):
+		return usagef("%w\nGive the type with --format, as in --format ci16_le", err)
+	case errors.Is(err, iq.ErrUnknownRate):
+		return usagef("%w\nGive it with --rate, as in --rate 4MHz", err)
+	case errors.Is(err, iq.ErrUnknownChannel):
+		return usagef("%w\nChoose one with --channel, counting from 0", err)
+	case errors.Is(err, iq.ErrUnknownRecording):
+		return usagef("%w\nChoose one with --recording", err)
+	}
+	return err
+}
+
+// skipStart moves r to the sample that is nearest to --skip.
+func (f *inputFlags) skipStart(r *iq.Reader) error {
+	n := int64(min(math.Round(time.Duration(f.skip).Seconds()*r.Rate()), 1<<62))
+	if n == 0 {
+		return nil
+	}
+	if r.Len() >= 0 && n >= r.Len() {
+		return fmt.Errorf("--skip %v is past the end: the recording lasts %.6g s", &f.skip, float64(r.Len())/r.Rate())
+	}
+	if _, err := r.Seek(n, io.SeekStart); err != nil {
+		return fmt.Errorf("--skip %v: %w", &f.skip, err)
+	}
+	return nil
+}
+
+// warn prints the warnings of r that have not been printed yet.
+func (f *inputFlags) warn(cmd *cobra.Command, r *iq.Reader) {
+	for _, warning := range r.Warnings()[f.warned:] {
+		cmd.PrintErrf("Warning: %s.\n", warning)
+		f.warned++
+	}
+}
