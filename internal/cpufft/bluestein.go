@@ -13,11 +13,11 @@ type bluestein struct {
 	padded []complex128
 }
 
-func newBluestein(n, m int) *bluestein {
+func newBluestein(n, m int, p precision) *bluestein {
 	b := &bluestein{
 		chirp:  make([]complex128, n),
 		filter: make([]complex128, m),
-		inner:  newMixedRadix(m),
+		inner:  newMixedRadix(m, p),
 		padded: make([]complex128, m),
 	}
 	scale := complex(1/float64(m), 0)

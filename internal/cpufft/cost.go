@@ -35,6 +35,10 @@ func radices(n int) []int {
 const (
 	copyCost  = 15 // into gonum and out
 	chirpCost = 3  // the products around Bluestein's two transforms
+	splitCost = 40 // the twiddles and transposes of a long split
+
+	// realShare is the time of gonum's real transform over that of its complex one.
+	realShare = 0.42
 )
 
 func passCost(radix int) float64 {
@@ -50,8 +54,23 @@ func passCost(radix int) float64 {
 	}
 }
 
-// mixedRadixCost estimates the time that newMixedRadix(n) takes for one line.
-func mixedRadixCost(n int) float64 {
+func recurrenceCost(n int) float64 {
+	doublings := float64(log2(n))
+	switch {
+	case n > maxRecurrence:
+		return splitCost + 2*doublings
+	case log2(n)%2 == 0:
+		return 3 + 1.6*doublings
+	default:
+		return 3 + 2*doublings
+	}
+}
+
+// mixedRadixCost estimates the time that newMixedRadix(n, p) takes for one line.
+func mixedRadixCost(n int, p precision) float64 {
+	if p.recurs(n) {
+		return recurrenceCost(n) * float64(n)
+	}
 	cost := float64(copyCost)
 	for _, r := range radices(n) {
 		cost += passCost(r)
@@ -59,9 +78,22 @@ func mixedRadixCost(n int) float64 {
 	return cost * float64(n)
 }
 
+// bluesteinCost estimates the time for one line, with a convolution of length m.
+func bluesteinCost(m int, p precision) float64 {
+	return 2*mixedRadixCost(m, p) + chirpCost*float64(m)
+}
+
+// kernelCost estimates the time that newKernel(n, p) takes for one line.
+func kernelCost(n int, p precision) float64 {
+	if m, ok := bluesteinLength(n, p); ok {
+		return bluesteinCost(m, p)
+	}
+	return mixedRadixCost(n, p)
+}
+
 // bluesteinLength returns the best length for the convolution that computes a
 // DFT of length n, and whether that is faster than a mixed-radix transform.
-func bluesteinLength(n int) (m int, faster bool) {
+func bluesteinLength(n int, p precision) (m int, faster bool) {
 	least, best := 2*n-1, math.Inf(1)
 	for fives := 1; fives < 2*least; fives *= 5 {
 		for odd := fives; odd < 2*least; odd *= 3 {
@@ -69,10 +101,10 @@ func bluesteinLength(n int) (m int, faster bool) {
 			for length < least {
 				length *= 2
 			}
-			if cost := 2*mixedRadixCost(length) + chirpCost*float64(length); cost < best {
+			if cost := bluesteinCost(length, p); cost < best {
 				m, best = length, cost
 			}
 		}
 	}
-	return m, best < mixedRadixCost(n)
+	return m, best < mixedRadixCost(n, p)
 }

@@ -25,12 +25,13 @@ type ends interface {
 // that holds one whole transform. It loads every line, transforms the leading
 // axes forward, and only then stores, so that any layout can be run in place.
 type engine struct {
-	ends   ends
-	domain domain
-	shape  []int // of the samples
-	stages []stage
-	points int // in a grid
-	size   sizing
+	ends      ends
+	domain    domain
+	precision precision
+	shape     []int // of the samples
+	stages    []stage
+	points    int // in a grid
+	size      sizing
 
 	workers []*worker // nil until the first call
 	grids   [][]complex128
@@ -53,12 +54,12 @@ const (
 	storeLines
 )
 
-func newEngine(ends ends, samples layout.Array, d domain) *engine {
-	e := &engine{ends: ends, domain: d}
+func newEngine(ends ends, samples layout.Array, d domain, p precision) *engine {
+	e := &engine{ends: ends, domain: d, precision: p}
 	for _, axis := range samples[1:] {
 		e.shape = append(e.shape, axis.N)
 	}
-	e.size = newSizing(e.shape, samples[0].N)
+	e.size = newSizing(e.shape, samples[0].N, p)
 
 	last := len(e.shape) - 1
 	width := e.shape[last]
@@ -78,7 +79,7 @@ func newEngine(ends ends, samples layout.Array, d domain) *engine {
 
 // prepare makes all that a full batch needs, so that no later call allocates.
 func (e *engine) prepare() {
-	first := newWorker(e.shape, e.domain)
+	first := newWorker(e.shape, e.domain, e.precision)
 	e.workers = append(e.workers, first)
 	for range e.size.workers - 1 {
 		e.workers = append(e.workers, first.fork())

@@ -32,7 +32,7 @@ func TestRowIsReadBeforeItIsWritten(t *testing.T) {
 		a := layout.Pack(ns...)
 		lines := a[0].Stride / ns[len(ns)-1]
 		o := &orderedEnds{lines: int32(lines), loads: make([]atomic.Int32, ns[0])}
-		e := newEngine(o, a, realDomain)
+		e := newEngine(o, a, realDomain, double)
 		e.run(ns[0])
 		if len(e.workers) != 4 {
 			t.Errorf("%v: %d workers, want 4", ns, len(e.workers))
@@ -79,15 +79,18 @@ func TestCallsDoNotAllocate(t *testing.T) {
 
 func TestFootprintBoundsAPlan(t *testing.T) {
 	setProcs(t, 4)
-	for _, ns := range [][]int{{1, 1}, {9, 1 << 16}, {9, 20011}, {1, 2 * 20011}, {1, 300, 400}, {5, 10007, 2, 3}} {
+	for _, ns := range [][]int{{1, 1}, {9, 1 << 16}, {9, 20011}, {1, 2 * 20011}, {1, 300, 400}, {5, 10007, 2, 3}, {2, 16368}} {
 		for _, d := range []domain{complexDomain, realDomain} {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			newEngine(nil, layout.Pack(ns...), d).prepare()
-			runtime.ReadMemStats(&after)
-			used, bound := int64(after.TotalAlloc-before.TotalAlloc), Footprint(ns[1:], ns[0])
-			if used > bound || bound > 3*used+4*workerSlack {
-				t.Errorf("%v in domain %d: used %d bytes, bound %d", ns, d, used, bound)
+			for _, p := range []precision{single, double} {
+				var before, after runtime.MemStats
+				runtime.ReadMemStats(&before)
+				e := newEngine(nil, layout.Pack(ns...), d, p)
+				e.prepare()
+				runtime.ReadMemStats(&after)
+				used, bound := int64(after.TotalAlloc-before.TotalAlloc), e.size.bytes
+				if used > min(bound, Footprint(ns[1:], ns[0])) || bound > 3*used+4*workerSlack {
+					t.Errorf("%v in domain %d, precision %d: used %d bytes, bound %d", ns, d, p, used, bound)
+				}
 			}
 		}
 	}

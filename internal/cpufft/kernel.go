@@ -15,33 +15,44 @@ type kernel interface {
 }
 
 // newKernel returns the fastest kernel for length n.
-func newKernel(n int) kernel {
-	if m, ok := bluesteinLength(n); ok {
-		return newBluestein(n, m)
+func newKernel(n int, p precision) kernel {
+	if m, ok := bluesteinLength(n, p); ok {
+		return newBluestein(n, m, p)
 	}
-	return newMixedRadix(n)
+	return newMixedRadix(n, p)
 }
 
-// kernelBytes bounds the memory of newKernel(n).
-func kernelBytes(n int) float64 {
-	const mixedRadixBytes = 3 * complexBytes // for each point; a split needs less
-	if m, ok := bluesteinLength(n); ok {
-		return complexBytes*float64(n) + (2*complexBytes+mixedRadixBytes)*float64(m)
+// kernelBytes bounds the memory of newKernel(n, p).
+func kernelBytes(n int, p precision) float64 {
+	if m, ok := bluesteinLength(n, p); ok {
+		return complexBytes*(float64(n)+2*float64(m)) + mixedRadixBytes(m, p)
 	}
-	return mixedRadixBytes * float64(n)
+	return mixedRadixBytes(n, p)
+}
+
+// mixedRadixBytes bounds the memory of newMixedRadix(n, p).
+func mixedRadixBytes(n int, p precision) float64 {
+	if p.recurs(n) && n <= maxRecurrence {
+		return 0
+	}
+	return 3 * complexBytes * float64(n) // a split needs less
 }
 
 // newMixedRadix returns a kernel that makes one pass for each factor of n.
-func newMixedRadix(n int) kernel {
+func newMixedRadix(n int, p precision) kernel {
 	rs := radices(n)
-	if len(rs) <= maxPasses {
+	if p.recurs(n) {
+		if n <= maxRecurrence {
+			return recurrence{}
+		}
+	} else if len(rs) <= maxPasses {
 		return gonumKernel{fourier.NewCmplxFFT(n)}
 	}
 	rows := 1
 	for _, r := range rs[:len(rs)/2] {
 		rows *= r
 	}
-	return newSplit(rows, n/rows)
+	return newSplit(rows, n/rows, p)
 }
 
 type gonumKernel struct{ fft *fourier.CmplxFFT }

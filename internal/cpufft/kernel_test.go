@@ -17,8 +17,9 @@ func TestKernelsAndTheirForks(t *testing.T) {
 		n int
 		k kernel
 	}{
-		{1, newBluestein(1, 1)}, {13, newBluestein(13, 25)}, {13, newBluestein(13, 64)},
-		{84, newSplit(7, 12)}, {84, newSplit(12, 7)}, {64, newSplit(8, 8)},
+		{1, newBluestein(1, 1, double)}, {13, newBluestein(13, 25, double)}, {13, newBluestein(13, 64, double)},
+		{13, newBluestein(13, 32, single)}, {128, newSplit(16, 8, single)},
+		{84, newSplit(7, 12, double)}, {84, newSplit(12, 7, double)}, {64, newSplit(8, 8, double)},
 	} {
 		var wg sync.WaitGroup
 		for _, k := range []kernel{tc.k, tc.k.fork()} {
@@ -35,22 +36,64 @@ func TestKernelsAndTheirForks(t *testing.T) {
 	}
 }
 
-func TestLongPrimeKeepsItsPhase(t *testing.T) {
-	const n, bin = 30011, 12345
+// toneError transforms a tone, whose phases are exact, and returns the relative error.
+func toneError(n int, p precision) float64 {
+	bin := n/3 | 1
 	x, want := make([]complex128, n), make([]complex128, n)
 	for i := range x {
-		x[i] = cmplx.Rect(1, 2*math.Pi*float64(i*bin%n)/n)
+		x[i] = cmplx.Rect(1, 2*math.Pi*float64(int64(i)*int64(bin)%int64(n))/float64(n))
 	}
-	want[bin] = n
-	newKernel(n).forward(x)
-	if e := relErr(x, want); !(e <= 1e-14) {
-		t.Errorf("relative error %.2g", e)
+	want[bin] = complex(float64(n), 0)
+	newKernel(n, p).forward(x)
+	return relErr(x, want)
+}
+
+func TestLongKernelsKeepTheirPhase(t *testing.T) {
+	for _, n := range []int{30011, 1 << 15, 1 << 16} {
+		if e := toneError(n, double); !(e <= 1e-14) {
+			t.Errorf("length %d: relative error %.2g", n, e)
+		}
+	}
+}
+
+func TestSinglePrecisionKernelsErrFarBelowRounding(t *testing.T) {
+	lengths := []int{30011, 1 << 15, 1 << 16}
+	if !testing.Short() {
+		lengths = append(lengths, maxRecurrence, 2*maxRecurrence)
+	}
+	for _, n := range lengths {
+		if e := toneError(n, single); !(e <= singleTolerance/500) {
+			t.Errorf("length %d: relative error %.2g", n, e)
+		}
+	}
+}
+
+func TestRecurrenceIsForSinglePrecision(t *testing.T) {
+	a := layout.Pack(1, 4096)
+	for _, tc := range []struct {
+		e    *engine
+		want bool
+	}{
+		{New[complex64](a, a).engine, true}, {NewReal[float32, complex64](a, a).engine, true},
+		{New[complex128](a, a).engine, false}, {NewReal[float64, complex128](a, a).engine, false},
+	} {
+		tc.e.prepare()
+		k := tc.e.workers[0].last
+		if w, ok := tc.e.workers[0].lastReal.(*widened); ok {
+			k = w.inner
+		}
+		if _, got := k.(recurrence); got != tc.want {
+			t.Errorf("domain %d, precision %d: the kernel is a %T", tc.e.domain, tc.e.precision, k)
+		}
+	}
+	if b, ok := newKernel(10007, single).(*bluestein); !ok || b.inner != (recurrence{}) {
+		t.Error("a prime length does not convolve by a recurrence")
 	}
 }
 
 func TestLengthWithTooManyFactorsIsSplit(t *testing.T) {
 	const n = 2 * 1594323 // 2·3¹³
-	w, ok := newRealKernel(n).(*widened)
+	w, ok := newRealKernel(n, double).(*widened)
 	if !ok {
 		t.Fatal("the real kernel is gonum's")
 	}
@@ -72,7 +115,7 @@ func TestBluesteinIsForLargeFactors(t *testing.T) {
 		1: false, 31: false, 1023: false, 1 << 20: false, 61 << 10: false,
 		251: true, 10007: true, 1009 * 1009: true, 1009 << 10: true,
 	} {
-		if m, got := bluesteinLength(n); got != want || m < 2*n-1 {
+		if m, got := bluesteinLength(n, double); got != want || m < 2*n-1 {
 			t.Errorf("%d: got %t with length %d, want %t", n, got, m, want)
 		}
 	}

@@ -1,5 +1,7 @@
 // Package cpufft computes batched, strided discrete Fourier transforms of rank
-// 1 to 3 on the CPU. They are computed in float64 and are not scaled.
+// 1 to 3 on the CPU. They are computed in float64 and are not scaled. Plans of
+// single precision take faster kernels, whose error is still far below that of
+// rounding the results.
 //
 // The package validates nothing: the caller checks lengths, overflow and
 // overlap, and runs a plan from one goroutine at a time. Inputs may overlap
@@ -35,7 +37,7 @@ type Plan[C Complex] struct {
 // two have the same lengths, the first of which is the batch.
 func New[C Complex](in, out layout.Array) *Plan[C] {
 	p := &Plan[C]{in: slices.Clone(in), out: slices.Clone(out)}
-	p.engine = newEngine(p, in, complexDomain)
+	p.engine = newEngine(p, in, complexDomain, precisionOf[C]())
 	return p
 }
 

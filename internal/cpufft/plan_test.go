@@ -52,7 +52,7 @@ func testLengths() []int {
 	for n := 1; n <= 160; n++ {
 		ns = append(ns, n)
 	}
-	return append(ns, 251, 256, 257, 343, 2*251, 1009, 1023)
+	return append(ns, 251, 256, 257, 343, 2*251, 512, 1009, 1023, 1024)
 }
 
 func TestLengths(t *testing.T) {
@@ -61,6 +61,7 @@ func TestLengths(t *testing.T) {
 		a := layout.Pack(1, n)
 		checkPlan[complex128](t, rng, a, a, 1, -1, doubleTolerance)
 		checkPlan[complex128](t, rng, a, a, 1, +1, doubleTolerance)
+		checkPlan[complex64](t, rng, a, a, 1, 2*rng.IntN(2)-1, singleTolerance)
 	}
 }
 

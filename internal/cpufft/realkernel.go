@@ -21,10 +21,11 @@ type realKernel interface {
 	fork() realKernel
 }
 
-func newRealKernel(n int) realKernel {
+func newRealKernel(n int, p precision) realKernel {
 	rs := radices(n)
-	if len(rs) > maxPasses || slices.ContainsFunc(rs, func(r int) bool { return r > maxRealRadix }) {
-		return &widened{newKernel(n), make([]complex128, n)}
+	unfit := len(rs) > maxPasses || slices.ContainsFunc(rs, func(r int) bool { return r > maxRealRadix })
+	if unfit || kernelCost(n, p) < realShare*mixedRadixCost(n, double) {
+		return &widened{newKernel(n, p), make([]complex128, n)}
 	}
 	return gonumRealKernel{fourier.NewFFT(n)}
 }

@@ -26,7 +26,7 @@ type RealPlan[R Real, C Complex] struct {
 // n/2+1 elements where that of samples has n.
 func NewReal[R Real, C Complex](samples, spectrum layout.Array) *RealPlan[R, C] {
 	p := &RealPlan[R, C]{sampleLayout: slices.Clone(samples), spectrumLayout: slices.Clone(spectrum)}
-	p.engine = newEngine(p, samples, realDomain)
+	p.engine = newEngine(p, samples, realDomain, precisionOf[C]())
 	return p
 }
 

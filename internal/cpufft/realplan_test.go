@@ -68,6 +68,8 @@ func TestRealLengths(t *testing.T) {
 		samples, spectrum := layout.Pack(1, n), layout.Pack(1, n/2+1)
 		checkRealForward[float64, complex128](t, rng, samples, spectrum, 1, doubleTolerance)
 		checkRealInverse[float64, complex128](t, rng, spectrum, samples, 1, doubleTolerance)
+		checkRealForward[float32, complex64](t, rng, samples, spectrum, 1, singleTolerance)
+		checkRealInverse[float32, complex64](t, rng, spectrum, samples, 1, singleTolerance)
 	}
 }
 

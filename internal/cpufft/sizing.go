@@ -25,10 +25,11 @@ const (
 )
 
 // Footprint returns an upper bound on the bytes of tables and scratch held by a
-// complex or real plan of the given shape (without the batch) and batch, made
-// at the present GOMAXPROCS. It is [math.MaxInt64] for a shape too large to address.
+// plan of the given shape (without the batch) and batch, complex or real and of
+// either precision, made at the present GOMAXPROCS. It is [math.MaxInt64] for a
+// shape too large to address.
 func Footprint(shape []int, batch int) int64 {
-	return newSizing(shape, batch).bytes
+	return max(newSizing(shape, batch, single).bytes, newSizing(shape, batch, double).bytes)
 }
 
 // A sizing says how much scratch a plan holds. The same one serves both domains.
@@ -39,7 +40,7 @@ type sizing struct {
 	bytes   int64
 }
 
-func newSizing(shape []int, batch int) sizing {
+func newSizing(shape []int, batch int, p precision) sizing {
 	points := 1
 	for _, n := range shape {
 		if n > maxPoints/points {
@@ -47,7 +48,7 @@ func newSizing(shape []int, batch int) sizing {
 		}
 		points *= n
 	}
-	grid, worker := complexBytes*float64(points), workerBytes(shape)
+	grid, worker := complexBytes*float64(points), workerBytes(shape, p)
 	affordable := func(each float64) int { return min(runtime.GOMAXPROCS(0), 1+int(scratchBudget/each)) }
 	longest := slices.Max(shape)
 
@@ -64,10 +65,10 @@ func newSizing(shape []int, batch int) sizing {
 }
 
 // workerBytes bounds the memory of one worker, with the tables that it shares.
-func workerBytes(shape []int) float64 {
+func workerBytes(shape []int, p precision) float64 {
 	bytes := workerSlack + floatBytes*float64(shape[len(shape)-1]) // the samples
 	for _, n := range shape {
-		bytes += kernelBytes(n) + complexBytes*float64(n) // a column, or a widened line
+		bytes += kernelBytes(n, p) + complexBytes*float64(n) // a column, or a widened line
 	}
 	return bytes
 }

@@ -1,8 +1,9 @@
 package cpufft
 
 // split is one Cooley-Tukey step, for a length with more factors than gonum can
-// take at once. It reads a line as a row-major matrix, transforms the columns,
-// applies the twiddles, transforms the rows, and writes the transpose.
+// take at once, or too long for a recurrence. It reads a line as a row-major
+// matrix, transforms the columns, applies the twiddles, transforms the rows, and
+// writes the transpose.
 type split struct {
 	rows, cols int
 	twiddles   []complex128 // column by column
@@ -11,11 +12,11 @@ type split struct {
 	column, matrix []complex128
 }
 
-func newSplit(rows, cols int) *split {
+func newSplit(rows, cols int, p precision) *split {
 	n := rows * cols
 	s := &split{
 		rows: rows, cols: cols, twiddles: make([]complex128, n),
-		down: newMixedRadix(rows), across: newMixedRadix(cols),
+		down: newMixedRadix(rows, p), across: newMixedRadix(cols, p),
 		column: make([]complex128, rows), matrix: make([]complex128, n),
 	}
 	for c := range cols {

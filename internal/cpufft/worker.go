@@ -11,17 +11,17 @@ type worker struct {
 	samples  []float64
 }
 
-func newWorker(shape []int, d domain) *worker {
+func newWorker(shape []int, d domain, p precision) *worker {
 	w, last, longest := new(worker), len(shape)-1, 0
 	for _, n := range shape[:last] {
-		w.leading = append(w.leading, newKernel(n))
+		w.leading = append(w.leading, newKernel(n, p))
 		longest = max(longest, n)
 	}
 	w.column = make([]complex128, longest)
 	if n := shape[last]; d == realDomain {
-		w.lastReal, w.samples = newRealKernel(n), make([]float64, n)
+		w.lastReal, w.samples = newRealKernel(n, p), make([]float64, n)
 	} else {
-		w.last = newKernel(n)
+		w.last = newKernel(n, p)
 	}
 	return w
 }
