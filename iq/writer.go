@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pkg/errors"
@@ -21,24 +22,41 @@ import (
 // [Writer.Commit], so an older recording is replaced only by a complete one.
 type Writer struct {
 	base     string
+	suffix   string // of the file of samples; a raw one has none
 	format   Format
 	rate     float64
 	captures []capture
 
-	data, meta *os.File // nil once closed
+	data, meta *os.File
 	sum        hash.Hash
 	block      []byte
 	clipped    int64
 	err        error // a failed write, after which the recording cannot be complete
+
+	mu     sync.Mutex // keeps Close from coming between the renames
+	closed bool
 }
 
 // Create starts a recording, named by either of its files or their base name. Captures
 // must be in order; with none, there is one that starts at sample 0.
 func Create(path string, format Format, rate float64, captures ...Capture) (*Writer, error) {
-	w := &Writer{base: path, format: format, rate: rate, sum: sha512.New()}
+	w := &Writer{base: path, suffix: dataExt, format: format, rate: rate, sum: sha512.New()}
 	if ext := filepath.Ext(path); ext == metaExt || ext == dataExt {
 		w.base = strings.TrimSuffix(path, ext)
 	}
+	return w.start(path, captures)
+}
+
+// CreateRaw is [Create] for a file of samples that is named path itself, such as x.bin.
+// The metadata goes beside it, in x.bin.sigmf-meta, where [Open] finds it.
+func CreateRaw(path string, format Format, rate float64, captures ...Capture) (*Writer, error) {
+	if ext := filepath.Ext(path); strings.HasPrefix(strings.ToLower(ext), archiveExt) {
+		return nil, errors.Errorf("iq: create %s: a raw file's name cannot end in %s", path, ext)
+	}
+	return (&Writer{base: path, format: format, rate: rate, sum: sha512.New()}).start(path, captures)
+}
+
+func (w *Writer) start(path string, captures []Capture) (*Writer, error) {
 	if err := w.create(captures); err != nil {
 		_ = w.Close()
 		return nil, errors.Wrapf(err, "iq: create %s", path)
@@ -76,7 +94,7 @@ func (w *Writer) create(captures []Capture) (err error) {
 		}
 		w.captures = append(w.captures, out)
 	}
-	if w.data, err = createBeside(w.base + dataExt); err == nil {
+	if w.data, err = createBeside(w.base + w.suffix); err == nil {
 		w.meta, err = createBeside(w.base + metaExt)
 	}
 	return err
@@ -96,7 +114,7 @@ func createBeside(path string) (*os.File, error) {
 // and clip, and refuse NaN. Real types keep only the real part. After an error, the
 // recording cannot be committed.
 func (w *Writer) Write(src []complex64) error {
-	if w.data == nil {
+	if !w.isOpen() {
 		return errors.Wrapf(fs.ErrClosed, "iq: write %s", w.base)
 	}
 	for len(src) > 0 && w.err == nil {
@@ -105,6 +123,12 @@ func (w *Writer) Write(src []complex64) error {
 		src = src[n:]
 	}
 	return w.err
+}
+
+func (w *Writer) isOpen() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.data != nil && !w.closed
 }
 
 func (w *Writer) writeBlock(src []complex64) error {
@@ -139,22 +163,21 @@ func (w *Writer) Commit() error {
 }
 
 func (w *Writer) commit() error {
-	if w.data == nil {
+	if !w.isOpen() {
 		return fs.ErrClosed
+	}
+	global := map[string]any{
+		"core:version":     "1.2.0",
+		"core:datatype":    w.format.String(),
+		"core:sample_rate": w.rate,
+		"core:sha512":      hex.EncodeToString(w.sum.Sum(nil)),
+	}
+	if w.suffix == "" {
+		global["core:dataset"] = filepath.Base(w.base)
 	}
 	enc := json.NewEncoder(w.meta)
 	enc.SetIndent("", "  ")
-	err := enc.Encode(map[string]any{
-		"global": map[string]any{
-			"core:version":     "1.2.0",
-			"core:datatype":    w.format.String(),
-			"core:sample_rate": w.rate,
-			"core:sha512":      hex.EncodeToString(w.sum.Sum(nil)),
-		},
-		"captures":    w.captures,
-		"annotations": []any{},
-	})
-	if err != nil {
+	if err := enc.Encode(map[string]any{"global": global, "captures": w.captures, "annotations": []any{}}); err != nil {
 		return err
 	}
 	for _, f := range []*os.File{w.data, w.meta} {
@@ -165,17 +188,29 @@ func (w *Writer) commit() error {
 			return err
 		}
 	}
-	if err := os.Rename(w.data.Name(), w.base+dataExt); err != nil {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return fs.ErrClosed
+	}
+	if err := os.Rename(w.data.Name(), w.base+w.suffix); err != nil {
 		return err
 	}
 	return os.Rename(w.meta.Name(), w.base+metaExt)
 }
 
-// Close discards the recording unless it has been committed. It may be called again.
+// Close discards the recording unless it has been committed. It may be called again, and
+// from another goroutine to give up a Write or Commit that is waiting for the disk.
 func (w *Writer) Close() (err error) {
 	if w == nil {
 		return nil
 	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.closed {
+		return nil
+	}
+	w.closed = true
 	for _, f := range []*os.File{w.data, w.meta} {
 		if f == nil {
 			continue
@@ -185,6 +220,5 @@ func (w *Writer) Close() (err error) {
 			err = errors.Wrap(e, "iq: discard")
 		}
 	}
-	w.data, w.meta = nil, nil
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/cmplx"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -77,4 +78,40 @@ func TestOnlyCommitReplaces(t *testing.T) {
 	refused(t, errOf(Create(dir+"x", Format{}, 1)), ErrUnknownFormat, "create")
 	refused(t, errOf(Create(dir+"x", ci8, 0)), nil, "rate 0")
 	refused(t, errOf(Create(dir+"x", ci8, 1, Capture{Start: 1}, Capture{})), nil, "out of order")
+}
+
+func TestCreateRaw(t *testing.T) {
+	dir := folder(t, "x.bin", "old", "x.sigmf-meta", meta("", ""), "x.sigmf-data", sampleA)
+	ci8 := must(ParseFormat("ci8"))
+	w := must(CreateRaw(dir+"x.bin", ci8, 2e6))
+	check(w.Write([]complex64{0.25 - 1i}))
+	check(w.Commit())
+	if got := string(must(os.ReadFile(dir + "x.bin"))); got != "\x20\x80" {
+		t.Errorf("x.bin holds %q", got)
+	}
+	r := open(t, dir+"x.bin")
+	if r.Rate() != 2e6 {
+		t.Errorf("rate %g, want 2e6", r.Rate())
+	}
+	expect(t, r, "", 0.25-1i)
+	expect(t, open(t, dir+"x"), "", 0.5-0.25i)
+	refused(t, errOf(CreateRaw(dir+"y.sigmf-data", ci8, 1)), nil, "cannot end in .sigmf-data")
+}
+
+func TestCloseFromAnotherGoroutine(t *testing.T) {
+	for range 20 {
+		dir := folder(t)
+		w := must(Create(dir+"x", must(ParseFormat("ci8")), 1))
+		check(w.Write([]complex64{0.5}))
+		committed := make(chan error)
+		go func() { committed <- w.Commit() }()
+		runtime.Gosched()
+		check(w.Close())
+		files := must(os.ReadDir(dir)) // Close has settled the matter, though Commit may not have returned
+		if err := <-committed; err == nil {
+			expect(t, open(t, dir+"x"), "", 0.5)
+		} else if len(files) != 0 {
+			t.Fatalf("after %v, left %v", err, files)
+		}
+	}
 }
