@@ -35,7 +35,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newBench(), newDoctor())
+	root.AddCommand(newBench(), newDoctor(), newSimulate(), newSpectrum())
 	return root
 }
 

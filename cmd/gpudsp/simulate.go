@@ -1,0 +1,244 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpudsp/gpudsp/gnss"
+	"github.com/gpudsp/gpudsp/iq"
+)
+
+type simulateFlags struct {
+	signal, format string
+	satellites     []string
+	rate, ifHz     hertz
+	duration       seconds
+	seed           uint64
+	json           bool
+}
+
+func newSimulate() *cobra.Command {
+	f := &simulateFlags{duration: seconds(200 * time.Millisecond)}
+	cmd := &cobra.Command{
+		Use:   "simulate OUT",
+		Short: "Write a recording of simulated satellites",
+		Long: `Simulate writes navigation satellites in white noise, with Doppler, code drift
+and random data, and prints what acquire should find. Without --satellite there
+are six, from 40 to 48 dB-Hz.
+
+OUT names a SigMF recording: sky gives sky.sigmf-data and sky.sigmf-meta. If OUT
+ends in a sample type, such as .cf32 or .ci8, or in .bin, .dat, .iq or .raw, the
+samples go to a raw file of that very name, with OUT.sigmf-meta beside it.`,
+		Example: `  gpudsp simulate sky && gpudsp acquire sky
+  gpudsp simulate weak.ci8 --duration 2s --satellite 7:28 --satellite 19:33:-2500:1234
+  gpudsp simulate real.bin --format ri8 --rate 16.368M --if 4.092M
+  gpudsp simulate glonass --signal glonass-l1of --json > truth.json
+  gpudsp simulate noise --satellite none --seed 2`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || args[0] == "" {
+				return errors.New("name the recording to write")
+			}
+			return noOperands(cmd, args[1:])
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	addSignalFlag(cmd, &f.signal)
+	flags.StringArrayVar(&f.satellites, "satellite", nil, "a `spec`, PRN[:CN0[:DOPPLER[:DELAY]]] in dB-Hz, hertz and samples, or none; give it\n"+
+		"once for each satellite (default 45 dB-Hz, and the rest from the seed)")
+	flags.Var(&f.duration, "duration", "the length of the recording")
+	flags.StringVar(&f.format, "format", "", "the sample `type`, such as ci8, ci16_le or ri8 (default from the extension, or cf32_le)")
+	flags.Var(&f.rate, "rate", "the sample rate (default 4M, 20M for L5 or 10M for GLONASS; twice that if real)")
+	flags.Var(&f.ifHz, "if", "where the signal's carrier lies in the file (default 0, or a quarter of the rate if real)")
+	flags.Uint64Var(&f.seed, "seed", 1, "the `number` that decides everything random")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	return cmd
+}
+
+func (f *simulateFlags) run(cmd *cobra.Command, path string) error {
+	out, err := f.output(cmd, path)
+	if err != nil {
+		return err
+	}
+	scene, err := f.scene(cmd, out.format)
+	if err != nil {
+		return err
+	}
+	simulator, err := gnss.NewSimulator(scene)
+	if err != nil {
+		return usageError{err}
+	}
+	samples := math.Round(time.Duration(f.duration).Seconds() * scene.Rate)
+	if samples < 1 || samples > 1<<53 {
+		return usagef("--duration %v at %g Hz gives %g samples", &f.duration, scene.Rate, samples)
+	}
+	warnOfAliasing(cmd, scene)
+	if err := out.write(cmd, scene, simulator, int64(samples)); err != nil {
+		if cause, ok := errors.AsType[*fs.PathError](err); ok {
+			return cannotWrite(path, cause.Err) // the temporary name means nothing to the user
+		}
+		return err
+	}
+	return printResult(cmd.OutOrStdout(), simulation{
+		File: out.path, Format: out.format.String(), Samples: int64(samples), Rate: scene.Rate, IF: scene.IF,
+		Signal: scene.Signal.Name, Satellites: sceneTruth(scene),
+	}, f.json)
+}
+
+func (f *simulateFlags) scene(cmd *cobra.Command, format iq.Format) (scene gnss.Scene, err error) {
+	scene = gnss.Scene{Rate: float64(f.rate), IF: float64(f.ifHz), Real: !format.IsComplex(), Seed: f.seed}
+	if scene.Signal, err = lookupSignal(f.signal); err != nil {
+		return scene, err
+	}
+	switch {
+	case cmd.Flags().Changed("rate"):
+		if f.rate <= 0 {
+			return scene, usagef("--rate must be above 0, not %v", &f.rate)
+		}
+	case scene.Real:
+		scene.Rate = 2 * demoRate(scene.Signal)
+	default:
+		scene.Rate = demoRate(scene.Signal)
+	}
+	if scene.Real && !cmd.Flags().Changed("if") {
+		scene.IF = scene.Rate / 4
+	}
+	scene.Emitters, err = parseSatellites(scene, f.satellites)
+	return scene, err
+}
+
+func warnOfAliasing(cmd *cobra.Command, scene gnss.Scene) {
+	var prns []string
+	for _, e := range scene.Emitters {
+		if code, _ := scene.Signal.Code(e.PRN); !fitsBand(scene, code.Offset+e.Doppler) {
+			prns = append(prns, fmt.Sprint(e.PRN))
+		}
+	}
+	if len(prns) > 0 {
+		cmd.PrintErrf("Warning: PRN %s will alias at this --rate and --if.\n", strings.Join(prns, ", "))
+	}
+}
+
+// A recordingTarget is where and how simulate stores its samples.
+type recordingTarget struct {
+	path   string // of the samples
+	format iq.Format
+	create func(string, iq.Format, float64, ...iq.Capture) (*iq.Writer, error)
+}
+
+// output decides on the kind of recording from the extension of path, and from --format.
+func (f *simulateFlags) output(cmd *cobra.Command, path string) (out recordingTarget, err error) {
+	ext := strings.TrimPrefix(filepath.Ext(path), ".")
+	named, unnamed := iq.ParseFormat(ext)
+	switch {
+	case cmd.Flags().Changed("format"):
+		out.format, err = iq.ParseFormat(f.format)
+	case unnamed == nil:
+		out.format = named
+	default:
+		out.format, err = iq.ParseFormat("cf32_le")
+	}
+	_, name := filepath.Split(path)
+	switch lower := strings.ToLower(ext); {
+	case err != nil:
+		return out, usagef("--format: %w", err)
+	case unnamed == nil && named != out.format:
+		return out, usagef("--format is %v, but the name %s says %v", out.format, path, named)
+	case path == "-" || strings.Trim(name, ".") == "":
+		return out, usagef("simulate writes to a file, and %s does not name one", path)
+	case slices.Contains([]string{"wav", "sigmf", "gz", "xz", "zip", "zst", "bz2"}, lower):
+		return out, usagef("simulate cannot write a .%s file: leave the extension out for SigMF, or use .bin for raw samples", ext)
+	case unnamed == nil || slices.Contains([]string{"bin", "dat", "iq", "raw"}, lower):
+		out.path, out.create = path, iq.CreateRaw
+	default:
+		out.path, out.create = strings.TrimSuffix(strings.TrimSuffix(path, ".sigmf-meta"), ".sigmf-data")+".sigmf-data", iq.Create
+	}
+	return out, nil
+}
+
+// write stores the simulator's next samples, scaled to stay within ±1.
+func (out recordingTarget) write(cmd *cobra.Command, scene gnss.Scene, simulator *gnss.Simulator, samples int64) error {
+	w, err := out.create(out.path, out.format, scene.Rate, iq.Capture{Frequency: scene.Signal.Carrier - scene.IF})
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	ctx := cmd.Context()
+	defer context.AfterFunc(ctx, func() { _ = w.Close() })() // a slow disk must not keep the partial files
+	bar := newProgress(cmd, "Simulating")
+	defer bar.Done()
+
+	gain, block := float32(1/scenePeak(scene)), make([]complex64, 1<<14)
+	for left := samples; left > 0; left -= int64(len(block)) {
+		block = block[:min(left, int64(len(block)))]
+		simulator.Read(block)
+		for i, v := range block {
+			block[i] = complex(gain*real(v), gain*imag(v))
+		}
+		if err := cmp.Or(w.Write(block), ctx.Err()); err != nil {
+			return err
+		}
+		bar.Set(1 - float64(left)/float64(samples))
+	}
+	return w.Commit()
+}
+
+// A simulation is the result of simulate.
+type simulation struct {
+	File       string          `json:"file"`
+	Format     string          `json:"format"`
+	Samples    int64           `json:"samples"`
+	Rate       float64         `json:"sample_rate"`
+	IF         float64         `json:"if_hz"`
+	Signal     string          `json:"signal"`
+	Satellites []trueSatellite `json:"satellites"`
+}
+
+// Text describes the file, and lists the satellites in a table.
+func (s simulation) Text() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Wrote %s: %d samples of %s at %.10g MHz\n\n", s.File, s.Samples, s.Format, s.Rate/1e6)
+	if len(s.Satellites) == 0 {
+		return b.String() + "It holds only noise.\n"
+	}
+	table := tabwriter.NewWriter(&b, 0, 0, 2, ' ', tabwriter.AlignRight)
+	fmt.Fprintln(table, "PRN\tDoppler (Hz)\tdelay (samples)\tC/N0 (dB-Hz)\t")
+	for _, sat := range s.Satellites {
+		fmt.Fprintf(table, "%d\t%.1f\t%.2f\t%.1f\t\n", sat.PRN, sat.Doppler, sat.Delay, sat.CN0)
+	}
+	_ = table.Flush() // a Builder does not fail
+	if flags := s.acquireFlags(); flags != "" {
+		fmt.Fprintf(&b, "\nTo find them, give acquire%s\n", flags)
+	}
+	return b.String()
+}
+
+// acquireFlags returns what acquire cannot learn from the file, with a space before each flag.
+func (s simulation) acquireFlags() (flags string) {
+	if s.Signal != defaultSignal {
+		flags += " --signal " + s.Signal
+	}
+	if s.IF != 0 {
+		flags += " --if " + (*hertz)(&s.IF).String()
+	}
+	var prns []string
+	for _, sat := range s.Satellites {
+		prns = append(prns, fmt.Sprint(sat.PRN))
+	}
+	if slices.ContainsFunc(s.Satellites, func(sat trueSatellite) bool { return sat.PRN > demoLastPRN }) {
+		flags += " --prn " + strings.Join(prns, ",")
+	}
+	return flags
+}
