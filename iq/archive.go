@@ -46,7 +46,9 @@ func (r *Reader) useArchive(archive *io.SectionReader) error {
 	switch {
 	case len(all) == 0:
 		return errors.New("the archive has no " + metaExt + " file")
-	case len(chosen) != 1:
+	case len(chosen) == 0:
+		return errors.Wrapf(ErrUnknownRecording, "the archive holds %.500s, but no %q", strings.Join(all, ", "), r.config.recording)
+	case len(chosen) > 1:
 		return errors.Wrapf(ErrUnknownRecording, "the archive holds %.500s", strings.Join(all, ", "))
 	}
 	m, err := parseMetadata(entries[chosen[0]+metaExt])

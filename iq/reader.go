@@ -74,12 +74,20 @@ func (r *Reader) Centre() float64 { return r.centre }
 // Read fills dst and returns the number of samples read. That is less than len(dst) only
 // with an error or at the end; the call after the last sample returns 0 and [io.EOF].
 // Real samples have no imaginary part. Floats are passed on as they are, NaN included.
-// A last sample that is cut short is dropped, with a warning.
+// A last sample that is cut short is dropped, with a warning. Elements past the count may
+// be overwritten.
 func (r *Reader) Read(dst []complex64) (int, error) {
+	inPlace := r.channels == 1 && r.format == Format{floating, 4, true, hostIsBigEndian}
 	return r.blocks(len(dst), func(at, n int) (int, error) {
-		b, err := r.readBlock(r.buffer(n))
+		b := reinterpret[byte](dst[at : at+n])
+		if !inPlace {
+			b = r.buffer(n)
+		}
+		b, err := r.readBlock(b)
 		out := dst[at : at+len(b)/r.format.Size()]
-		decode(out, b, r.format, r.centre)
+		if !inPlace {
+			decode(out, b, r.format, r.centre)
+		}
 		if r.config.swapIQ {
 			for i, v := range out {
 				out[i] = complex(imag(v), real(v))
@@ -201,6 +209,21 @@ func (r *Reader) seek(offset int64, whence int) error {
 		}
 	}
 	return nil
+}
+
+// Clone returns a Reader of the same samples, at the same position, that another goroutine
+// can use at the same time as r. It shares r's file, so it serves until r is closed, and
+// need not be closed itself. For a stream the error matches errors.ErrUnsupported.
+func (r *Reader) Clone() (*Reader, error) {
+	switch {
+	case r.data == nil:
+		return nil, r.fail("clone", fs.ErrClosed)
+	case r.section == nil:
+		return nil, r.fail("clone", errors.Wrap(errUnsupported, "a stream can be read only once"))
+	}
+	c, section := *r, *r.section
+	c.data, c.section, c.file, c.scratch, c.warnings = &section, &section, nil, nil, r.Warnings()
+	return &c, nil
 }
 
 // Close releases the file. It may be called again, and later reads give [fs.ErrClosed].

@@ -139,6 +139,23 @@ func TestSeek(t *testing.T) {
 	}
 }
 
+func TestClone(t *testing.T) {
+	r := open(t, folder(t, "x.ri8", "\x00\x20\x40")+"x.ri8", WithRate(1))
+	must(r.Seek(1, io.SeekStart))
+	first, second := must(r.Clone()), must(r.Clone())
+	must(second.Seek(0, io.SeekStart))
+	expect(t, first, "", 0.25, 0.5)
+	check(first.Close())
+	expect(t, second, "", 0, 0.25, 0.5)
+	expect(t, r, "", 0.25, 0.5)
+
+	check(r.Close())
+	must(second.Seek(0, io.SeekStart))
+	refused(t, errOf(second.Read(make([]complex64, 1))), fs.ErrClosed, "read")
+	refused(t, errOf(r.Clone()), fs.ErrClosed, "clone")
+	refused(t, errOf(raw(pipe(nil), "ri8").Clone()), errors.ErrUnsupported, "only once")
+}
+
 func TestFailuresAreNotTheEnd(t *testing.T) {
 	dst := make([]complex64, 99)
 	cut := io.MultiReader(pipe(make([]byte, 40)), iotest.ErrReader(io.ErrUnexpectedEOF))

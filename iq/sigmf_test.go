@@ -50,6 +50,7 @@ func TestArchives(t *testing.T) {
 	two := tarOf("a/a.sigmf-meta", meta("", ""), "a/a.sigmf-data", sampleA, "b/b.sigmf-meta", meta("", ""), "b/b.sigmf-data", sampleB+sampleA)
 	dir := folder(t, "two.sigmf", two, "cut.sigmf", two[:7*512+2], "bad.sigmf", "text", "lone.sigmf", two[:1024])
 	refused(t, errOf(Open(dir+"two")), ErrUnknownRecording, "a/a, b/b")
+	refused(t, errOf(Open(dir+"two", WithRecording("c"))), ErrUnknownRecording, `but no "c"`)
 	expect(t, open(t, dir+"two", WithRecording("a")), "", 0.5-0.25i)
 	expect(t, open(t, dir+"cut", WithRecording("b/b")), "cut short", 0.5i)
 	refused(t, errOf(Open(dir+"bad")), nil, "tar file")

@@ -61,6 +61,9 @@ func (r *Reader) openWAV(in *bufio.Reader, whole *io.SectionReader) error {
 			} else {
 				r.section = io.NewSectionReader(whole, pos, r.wavDataSize(whole, pos, size))
 			}
+			if given := r.config.format; given != (Format{}) && !given.complex && r.format.complex {
+				r.channels *= 2 // each track is a signal of its own
+			}
 			return r.settleFormat()
 		}
 		body := buf[:min(size, int64(len(buf)))]

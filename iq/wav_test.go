@@ -85,6 +85,12 @@ func TestWAVChannelsAndTuning(t *testing.T) {
 	}
 }
 
+func TestStereoAsTwoRealChannels(t *testing.T) {
+	file, asReal := riff(stereo16, data16), WithFormat(must(ParseFormat("ri16")))
+	refused(t, errOf(NewReader(pipe(file), asReal)), ErrUnknownChannel, "2 channels")
+	expect(t, must(NewReader(pipe(file), asReal, WithChannel(1))), "the file says ci16", -0.25, 0.5)
+}
+
 func TestWAVRefuses(t *testing.T) {
 	for text, file := range map[string][]byte{
 		"unknown WAV subformat": riff(fmtChunk(0xFFFE, 2, 16, uint16(22), make([]byte, 22)), data16),
