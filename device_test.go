@@ -107,7 +107,7 @@ func TestFullDeviceRecovers(t *testing.T) {
 		size := int(e.Device.Info().TotalMemory / 5 * 3)
 		b := Must(gpudsp.Alloc[uint8](e.Stream, size))
 		err := Err(gpudsp.Alloc[uint8](e.Stream, size))
-		Refused(e, err, gpudsp.ErrOutOfMemory, fmt.Sprint(size))
+		Refused(e, err, gpudsp.ErrOutOfMemory, fmt.Sprint("need ", size), fmt.Sprint("free of ", e.Device.Info().TotalMemory))
 		if code := gpudsp.CUDAResult(0); !errors.As(err, &code) || code != 2 {
 			e.Errorf("%v holds code %d", err, int(code))
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cuda"
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/driver"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
@@ -295,5 +296,49 @@ func TestFreeFollowsEveryStreamThatUsedTheBuffer(t *testing.T) {
 				holds(e, e.Stream, c.View(), ramp(4))
 			}
 		}
+	})
+}
+
+// Each cleanup that waits for the device holds a thread, and Go ends a process that has
+// too many. Those that wait must not keep the others from freeing memory.
+func TestLostValuesHoldFewThreads(t *testing.T) {
+	CUDA(t, func(e Env) {
+		const lost = 100
+		resume := e.StandIn.Stall()
+		defer resume()
+		for range lost {
+			Check(e, gpudsp.Clear(e.Stream, Must(gpudsp.AllocPinned[int8](e.Device, 1)).MutView()))
+		}
+		if !Collected(func() bool { return e.StandIn.Stalled() > 0 }) {
+			e.Fatal("no cleanup waits")
+		}
+		for range 5 {
+			Must(gpudsp.Alloc[int8](e.Stream, 1))
+			if !Collected(func() bool { return Must(e.Device.Memory()).Allocated == 0 }) {
+				e.Fatal("a lost buffer is not freed")
+			}
+		}
+		if n := e.StandIn.Stalled(); n > 8 {
+			e.Errorf("%d lost values hold %d threads", lost, n)
+		}
+	})
+}
+
+// The graph's cleanup can release its buffer only once the replay is done.
+func TestLostGraphWithWorkInFlightMakesRoom(t *testing.T) {
+	if testing.Short() {
+		t.Skip("fills the device")
+	}
+	CUDA(t, func(e Env) {
+		size := int(e.Device.Info().TotalMemory/2 + 1)
+		b := Must(gpudsp.Alloc[uint8](e.Stream, size))
+		resume := e.StandIn.Stall()
+		Check(e, Must(cuda.Capture(e.Device, func(s *gpudsp.Stream) error { return gpudsp.Clear(s, Part(b.MutView(), 0, 1)) })).Replay(e.Stream))
+		Check(e, b.Close())
+		go func() {
+			defer resume()
+			Eventually(func() bool { return e.StandIn.Stalled() == 2 }) // the cleanup and the allocation
+		}()
+		Check(e, Err(gpudsp.Alloc[uint8](e.Stream, size)))
 	})
 }

@@ -47,7 +47,7 @@ func (q *queue) alloc(handle *anchor, size int, zero bool) (r *Resource, err err
 			}
 		}
 		q.dev.allocated.Add(int64(size))
-		if r, err = q.dev.track(handle, "buffer", mem, releaseBuffer); err != nil {
+		if r, err = q.dev.track(handle, "buffer", mem, promptLane, releaseBuffer); err != nil {
 			return err
 		}
 		// The allocation is the buffer's first write.

@@ -78,7 +78,7 @@ func openSource(source backend.Source, fallback error) (*Device, error) {
 	dev.handles++
 	h := &handle{dev: dev, fallback: fallback}
 	d := &Device{h, new(anchor)}
-	whenLost(d.anchor, func() error { return h.close(true) })
+	whenLost(d.anchor, waitingLane, func() error { return h.close(true) })
 	return d, nil
 }
 
@@ -192,7 +192,13 @@ func (dev *device) withRoom(try func() error) error {
 	if !errors.Is(err, backend.ErrOutOfMemory) {
 		return err
 	}
-	collectLost()
+	if !collectLost() {
+		// Some cleanups free nothing until the work that they wait for is done.
+		if err := dev.reclaim(); err != nil {
+			return err
+		}
+		collectLost()
+	}
 	if err := dev.reclaim(); err != nil {
 		return err
 	}

@@ -15,27 +15,46 @@ type anchor struct {
 // closingLost counts the cleanups that are in progress.
 var closingLost atomic.Int32
 
+// A lane bounds the cleanups that run at once, since each holds a thread while it is
+// in the driver.
+type lane chan struct{}
+
+// Buffers have a lane of their own, so that they are freed while other cleanups wait
+// for the device.
+var promptLane, waitingLane = make(lane, 2), make(lane, 4)
+
 // whenLost calls release once owner is unreachable. That may wait for the device,
 // which the runtime's cleanup goroutines must not do.
-func whenLost[Owner any](owner *Owner, release func() error) runtime.Cleanup {
-	return runtime.AddCleanup(owner, func(release func() error) {
-		closingLost.Add(1)
-		go func() {
-			defer closingLost.Add(-1)
-			_ = release() // nobody is left to tell
-		}()
-	}, release)
+func whenLost[Owner any](owner *Owner, l lane, release func() error) runtime.Cleanup {
+	return runtime.AddCleanup(owner, startCleanup, cleanup{l, release})
 }
 
-// collectLost gives the cleanups of what is unreachable a moment to run. Device
-// memory puts no pressure on the Go heap, so no collection comes by itself.
-func collectLost() {
+type cleanup struct {
+	lane    lane
+	release func() error
+}
+
+func startCleanup(c cleanup) {
+	closingLost.Add(1)
+	go func() {
+		defer closingLost.Add(-1)
+		c.lane <- struct{}{}
+		defer func() { <-c.lane }()
+		_ = c.release() // nobody is left to tell
+	}()
+}
+
+// collectLost gives the cleanups of what is unreachable a moment to run, and reports
+// whether all are done. Device memory puts no pressure on the Go heap, so no collection
+// comes by itself.
+func collectLost() (done bool) {
 	var begun atomic.Bool
 	runtime.AddCleanup(new(anchor), func(begun *atomic.Bool) { begun.Store(true) }, &begun)
 	runtime.GC()
 	for range 100 {
 		if time.Sleep(time.Millisecond); begun.Load() && closingLost.Load() == 0 {
-			return
+			return true
 		}
 	}
+	return false
 }

@@ -59,7 +59,7 @@ func (d *Device) NewResource(kind string, create func(backend.Device) (Parts, er
 		if err != nil {
 			return err
 		}
-		r, err = d.h.dev.track(d.anchor, kind, parts.Mem, releaseWhenIdle(parts))
+		r, err = d.h.dev.track(d.anchor, kind, parts.Mem, waitingLane, releaseWhenIdle(parts))
 		return err
 	})
 	return r, err
@@ -75,7 +75,7 @@ func releaseWhenIdle(parts Parts) func(*resource) error {
 }
 
 // track makes a resource on a device that the caller keeps open.
-func (dev *device) track(handle *anchor, kind string, mem backend.Mem, release func(*resource) error) (*Resource, error) {
+func (dev *device) track(handle *anchor, kind string, mem backend.Mem, l lane, release func(*resource) error) (*Resource, error) {
 	res := &resource{dev: dev, kind: kind, base: mem.Addr, size: mem.Size, refs: 1, mem: mem, log: make(accessLog, 0, 4), release: release}
 	dev.mu.Lock()
 	dev.refs++
@@ -86,7 +86,7 @@ func (dev *device) track(handle *anchor, kind string, mem backend.Mem, release f
 		return nil, errs.First(closed("device"), res.close())
 	}
 	r := &Resource{res: res, device: handle}
-	r.cleanup = whenLost(r, res.close)
+	r.cleanup = whenLost(r, l, res.close)
 	return r, nil
 }
 

@@ -85,7 +85,7 @@ func (d *Device) newStream(priority int, recording *Recording) (s *Stream, err e
 		}
 		dev.mu.Unlock()
 		s = &Stream{q, d, &anchor{d.anchor}}
-		whenLost(s.anchor, q.close)
+		whenLost(s.anchor, waitingLane, q.close)
 		return nil
 	})
 	return s, err

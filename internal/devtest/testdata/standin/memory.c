@@ -1,4 +1,7 @@
 // Memory and copies.
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "standin.h"
 
 static Memory* memories;
@@ -40,8 +43,15 @@ int locate(Access* access, const void* address, size_t size, int write, const ch
 
 // Fresh device memory is not zero.
 static void scribble(Op* op) { memset(op->dst, 0xcd, op->size < 1 << 24 ? op->size : 1 << 24); }
-static void run_set(Op* op) { memset(op->dst, op->number, op->size); }
 static void run_copy(Op* op) { memcpy(op->dst, op->src, op->size); }
+
+// Tests fill the device. Pages that are given back read as zero, and cost nothing.
+static void run_set(Op* op) {
+  size_t page = getpagesize(), head = -(uintptr_t)op->dst % page, body = (op->size - head) / page * page;
+  if (op->number || op->size < 1 << 26 || madvise(op->dst + head, body, MADV_DONTNEED)) head = body = 0;
+  memset(op->dst, op->number, head);
+  memset(op->dst + head + body, op->number, op->size - head - body);
+}
 
 static void run_free(Op* op) {
   Memory* m = op->data;
