@@ -62,10 +62,11 @@ func (c *correlation) kernel(s *gpudsp.Stream, result kernelgen.Result) (*genera
 	return c.kernels[result], err
 }
 
-// invert turns spectra into lags: the output rows from first on, as many as lags holds.
-func (c *correlation) invert(s *gpudsp.Stream, lags gpudsp.MutView[complex64], spectra gpudsp.View[complex64], first int) error {
+// invert turns spectra into lags against the chosen references: the output rows from
+// first on, as many as lags holds.
+func (c *correlation) invert(s *gpudsp.Stream, lags gpudsp.MutView[complex64], spectra, chosen gpudsp.View[complex64], first int) error {
 	rows := lags.Len() / c.n
-	if err := c.multiply.Run(s, tiles(rows, c.n), lags, spectra, c.spectra, int32(c.n), int32(c.references), int64(first)); err != nil {
+	if err := c.multiply.Run(s, tiles(rows, c.n), lags, spectra, chosen, int32(c.n), int32(chosen.Len()/c.n), int64(first)); err != nil {
 		return err
 	}
 	return c.inverse.On(s).ExecuteRows(lags, lags.View(), cufft.Inverse, rows)

@@ -35,6 +35,7 @@ func (p Peak) Power() float32 { return math.Float32frombits(uint32(p >> 32)) }
 type Correlator struct {
 	stream *gpudsp.Stream
 	c      *correlation
+	chosen gpudsp.View[complex64] // the spectra of the references that it uses
 }
 
 // NewCorrelator returns a correlator for batch rows.
@@ -50,7 +51,7 @@ func NewCorrelatorBank(s *gpudsp.Stream, references [][]complex64, batch int, op
 	if err != nil {
 		return nil, failed("new correlator", err)
 	}
-	return &Correlator{s, c}, nil
+	return &Correlator{s, c, c.spectra}, nil
 }
 
 func newCorrelation(s *gpudsp.Stream, references [][]complex64, batch int, opts []Option) (*correlation, error) {
@@ -63,9 +64,9 @@ func newCorrelation(s *gpudsp.Stream, references [][]complex64, batch int, opts 
 			return nil, errors.WithStack(&gpudsp.LengthError{Arg: "a reference", Got: len(reference), Need: n})
 		}
 	}
-	cfg, err := configure(config{hop: n}, opts, "WithHop")
+	cfg, err := configure(config{hop: n}, opts, "WithHop", "WithWorkLimit")
 	err = errs.First(err, checkLength("the reference", n), checkCounts(count{"batch", batch}, count{"hop", cfg.hop}),
-		checkCounts(count{"batch", batch}, count{"references", len(references)}, count{"n", n}))
+		checkCounts(count{"batch", batch}, count{"references", len(references)}, count{"n", n}), cfg.checkWorkLimit(n))
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +106,29 @@ func (c *Correlator) InputLen() int { return c.state().inputLen(c.state().batch)
 
 // OutputLen returns the length of dst for Execute and Power: n for each row and
 // reference. Peaks has one element for each.
-func (c *Correlator) OutputLen() int { return c.state().batch * c.state().references * c.state().n }
+func (c *Correlator) OutputLen() int {
+	if c == nil {
+		return 0
+	}
+	return c.state().batch * c.chosen.Len()
+}
+
+// Select returns the same correlator with only its references lo up to hi, of which
+// there must be one or more. The two share everything, as with [Correlator.On].
+func (c *Correlator) Select(lo, hi int) (*Correlator, error) {
+	if c == nil || c.c == nil {
+		return nil, failed("select", core.Unset("correlator"))
+	}
+	n := c.c.n
+	if have := c.chosen.Len() / n; lo < 0 || lo >= hi || hi > have {
+		return nil, failed("select", errs.Errorf(gpudsp.ErrLength, "references %d up to %d are not some of the %d", lo, hi, have))
+	}
+	chosen, err := c.chosen.Slice(lo*n, hi*n)
+	if err != nil {
+		return nil, failed("select", err)
+	}
+	return &Correlator{c.stream, c.c, chosen}, nil
+}
 
 // Execute queues the correlations of src, and writes every lag to dst. With one
 // reference and rows that do not overlap, dst may be src.
@@ -149,7 +172,7 @@ func (c *Correlator) On(s *gpudsp.Stream) *Correlator {
 	if c == nil {
 		return nil
 	}
-	return &Correlator{s, c.c}
+	return &Correlator{s, c.c, c.chosen}
 }
 
 // Close waits for the queued work, and releases the correlator.
@@ -160,13 +183,13 @@ func correlate[T complex64 | float32 | Peak](h *Correlator, result kernelgen.Res
 		return core.Unset("correlator")
 	}
 	s, c := h.stream, h.c
-	perRow := c.references * c.n // of dst, for each row of src
+	perRow := h.chosen.Len() // of dst, for each row of src
 	if result == kernelgen.Peak {
-		perRow = c.references
+		perRow /= c.n
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	inPlace := result == kernelgen.Lags && c.references == 1 && c.hop == c.n
+	inPlace := result == kernelgen.Lags && perRow == c.n && c.hop == c.n
 	err := c.check(s, rows, c.batch, inPlace, operand{"dst", dst.Use(), rows * perRow}, operand{"src", src.Use(), c.inputLen(rows)})
 	var kernel *generated
 	if err == nil && c.fused {
@@ -181,29 +204,29 @@ func correlate[T complex64 | float32 | Peak](h *Correlator, result kernelgen.Res
 	if c.forward == nil {
 		return kernel.Launch(s, kernel.shape(rows), dst, src, c.spectra, int64(rows), int32(1), int64(c.hop), int64(src.Len()))
 	}
-	return c.steps(s, func() error { return correlateInChunks(s, c, kernel, dst, src, rows) })
+	return c.steps(s, func() error { return correlateInChunks(s, c, kernel, dst, src, h.chosen, rows) })
 }
 
 // correlateInChunks transforms the input first. kernel, if there is one, does the rest.
-func correlateInChunks[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, kernel *generated, dst gpudsp.MutView[T], src gpudsp.View[complex64], rows int) (err error) {
-	perRow := dst.Len() / rows
+func correlateInChunks[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, kernel *generated, dst gpudsp.MutView[T], src, chosen gpudsp.View[complex64], rows int) (err error) {
+	perRow, references := dst.Len()/rows, chosen.Len()/c.n
 	for done := 0; done < rows && err == nil; done += c.chunk(c.batch) {
 		now := min(c.chunk(c.batch), rows-done)
 		spectra, out := part(c.transformed, 0, now*c.n), part(dst, done*perRow, now*perRow)
 		if err = c.forward.On(s).ExecuteRows(spectra, part(src, done*c.hop, c.inputLen(now)), cufft.Forward, now); err != nil {
 			break
 		}
-		if outputs := now * c.references; c.fused {
-			err = kernel.Launch(s, kernel.shape(outputs), out, spectra.View(), c.spectra, int64(outputs), int32(c.references), int64(c.n), int64(0))
+		if outputs := now * references; c.fused {
+			err = kernel.Launch(s, kernel.shape(outputs), out, spectra.View(), chosen, int64(outputs), int32(references), int64(c.n), int64(0))
 		} else {
-			err = finishInSteps(s, c, out, spectra.View(), outputs)
+			err = finishInSteps(s, c, out, spectra.View(), chosen, outputs)
 		}
 	}
 	return err
 }
 
 // finishInSteps takes the input's spectra to the given number of output rows.
-func finishInSteps[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, dst gpudsp.MutView[T], spectra gpudsp.View[complex64], rows int) (err error) {
+func finishInSteps[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlation, dst gpudsp.MutView[T], spectra, chosen gpudsp.View[complex64], rows int) (err error) {
 	room := c.lags
 	if c.references == 1 {
 		room = c.transformed // each spectrum is used once, so its lags can take its place
@@ -214,13 +237,13 @@ func finishInSteps[T complex64 | float32 | Peak](s *gpudsp.Stream, c *correlatio
 		lags := part(room, 0, now*c.n)
 		switch out := any(part(dst, done*perRow, now*perRow)).(type) {
 		case gpudsp.MutView[complex64]:
-			err = c.invert(s, out, spectra, done)
+			err = c.invert(s, out, spectra, chosen, done)
 		case gpudsp.MutView[float32]:
-			if err = c.invert(s, lags, spectra, done); err == nil {
+			if err = c.invert(s, lags, spectra, chosen, done); err == nil {
 				err = c.meanPower.Run(s, tiles(now, c.n), out, lags, int32(c.n), int32(1))
 			}
 		case gpudsp.MutView[Peak]:
-			if err = c.invert(s, lags, spectra, done); err == nil {
+			if err = c.invert(s, lags, spectra, chosen, done); err == nil {
 				err = c.findPeaks.Run(s, tiles(now, c.n), out, lags, int32(c.n))
 			}
 		}

@@ -58,6 +58,41 @@ func TestCorrelator(t *testing.T) {
 	})
 }
 
+func TestSelectedReferencesInLittleMemory(t *testing.T) {
+	eachBackend(t, func(e Env, backend dsp.Option) {
+		const n, batch, limit = 256, 40, 3 * 32 * 256
+		var references [][]complex64
+		for j := range uint64(5) {
+			references = append(references, Noise[complex64](j, n))
+		}
+		before := Must(e.Device.Memory()).Allocated
+		bank := Keep(e, Must(dsp.NewCorrelatorBank(e.Stream, references, batch, backend, dsp.WithWorkLimit(limit))))
+		if took := Must(e.Device.Memory()).Allocated - before - 5*n*8; took > limit && e.Kind != "cpu" {
+			e.Errorf("it works in %d bytes, with a limit of %d", took, limit)
+		}
+		x := Noise[complex64](7, n*batch)
+		src := Upload(e, x).View()
+		for _, c := range []struct {
+			*dsp.Correlator
+			references [][]complex64
+		}{{Must(bank.Select(1, 4)), references[1:4]}, {Must(Must(bank.Select(2, 5)).Select(2, 3)).On(e.NewStream()), references[4:]}} {
+			var want []complex128
+			for row := range batch {
+				for _, reference := range c.references {
+					want = append(want, correlation(x[row*n:], reference)...)
+				}
+			}
+			near(e, "lags", produce(e, c.OutputLen(), func(dst gpudsp.MutView[complex64]) error { return c.Execute(dst, src) }), want, 2e-6)
+			near(e, "power", produce(e, c.OutputLen(), func(dst gpudsp.MutView[float32]) error { return c.Power(dst, src) }), powers(want), 4e-6)
+		}
+		for _, bounds := range [][2]int{{-1, 2}, {2, 2}, {3, 6}, {0, math.MaxInt}} {
+			Refused(e, Err(bank.Select(bounds[0], bounds[1])), gpudsp.ErrLength, "of the 5")
+		}
+		Refused(e, Err(dsp.NewCorrelatorBank(e.Stream, references, batch, dsp.WithWorkLimit(8191))), gpudsp.ErrOutOfMemory, "8191", "8192")
+		Refused(e, Err(dsp.NewCorrelatorBank(e.Stream, references, batch, dsp.WithWorkLimit(-1))), gpudsp.ErrInvalid, "negative")
+	})
+}
+
 func TestCorrelatorInPlaceAndShared(t *testing.T) {
 	eachBackend(t, func(e Env, backend dsp.Option) {
 		const n, batch = 93, 5

@@ -114,7 +114,7 @@ func (c *correlation) filterInSteps(s *gpudsp.Stream, dst gpudsp.MutView[complex
 			err = c.inverse.On(s).ExecuteRows(blocks, blocks.View(), cufft.Forward, now)
 		}
 		if err == nil {
-			err = c.invert(s, blocks, blocks.View(), 0)
+			err = c.invert(s, blocks, blocks.View(), c.spectra, 0)
 		}
 		if err == nil {
 			err = c.regroup.Run(s, tiles(now, c.hop), out, blocks, hop, hop, n, int64(out.Len()), int64(blocks.Len()))

@@ -142,12 +142,12 @@ func (k *kit) op(name string, twin any) *cuda.Op {
 // plan plans some rows whose inputs start hop apart.
 func (k *kit) plan(rows, hop int) *cufft.Plan[complex64] {
 	return own(k, func() (*cufft.Plan[complex64], error) {
-		return cufft.NewC2CBatchWithIdist(k.stream, k.n, rows, hop, cufft.WithBackend(k.backend))
+		return cufft.NewC2CBatchWithIdist(k.stream, k.n, rows, hop, cufft.WithBackend(k.backend), cufft.WithWorkLimit(k.workLimit/workShares))
 	})
 }
 
 // chunk returns how many of some rows the scratch memory takes at once.
-func (k *kit) chunk(rows int) int { return max(1, min(rows, scratchLen/k.n)) }
+func (k *kit) chunk(rows int) int { return max(1, min(rows, k.scratchLen()/k.n)) }
 
 // A generated is a generated kernel that is ready to launch.
 type generated struct {

@@ -4,8 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // An Option configures an operation. One that does not apply to it is an error.
@@ -18,6 +20,7 @@ type config struct {
 	backend       cufft.Backend
 	scale, centre float64
 	hop, average  int
+	workLimit     int
 }
 
 // WithBackend chooses between one generated kernel and the vendor's FFT with small
@@ -38,6 +41,32 @@ func WithCentre(centre float64) Option {
 // WithHop makes a [Correlator]'s input rows start hop samples apart, so that they can
 // overlap. The default is their length.
 func WithHop(hop int) Option { return Option{"WithHop", func(c *config) { c.hop = hop }} }
+
+// WithWorkLimit caps the bytes of device memory that a [Correlator] works in, beside the
+// spectra of its references. Its rows then run in smaller chunks. If the limit is less
+// than 32 bytes for each sample of a row, the error is gpudsp.ErrOutOfMemory.
+func WithWorkLimit(bytes int) Option {
+	return Option{"WithWorkLimit", func(c *config) { c.workLimit = bytes }}
+}
+
+// workShares is how many ways a work limit is shared: by two buffers and two plans.
+const workShares = 4
+
+// scratchLen returns the most samples that may be between two steps at once.
+func (c config) scratchLen() int {
+	if c.workLimit == 0 {
+		return scratchLen
+	}
+	return min(scratchLen, c.workLimit/workShares/8)
+}
+
+// checkWorkLimit checks that a row of n samples fits.
+func (c config) checkWorkLimit(n int) error {
+	if need := workShares * 8 * n; c.workLimit != 0 && c.workLimit < need {
+		return errs.Errorf(gpudsp.ErrOutOfMemory, "the work limit is %d bytes, and one row needs %d", c.workLimit, need)
+	}
+	return nil
+}
 
 // WithAverage makes each row of a [Spectrogram] the mean of this many frames. The
 // default is 1. Past 256, each row is launched as a [PSD] of its own.
@@ -61,6 +90,8 @@ func configure(c config, opts []Option, also ...string) (config, error) {
 	switch {
 	case c.backend < cufft.Auto || c.backend > cufft.Generated:
 		return c, core.Invalidf("unknown backend %d", int(c.backend))
+	case c.workLimit < 0:
+		return c, core.Invalidf("the work limit is %d, and must not be negative", c.workLimit)
 	case math.IsNaN(0*c.scale + 0*c.centre):
 		return c, core.Invalidf("the scale %v and the centre %v must be finite", c.scale, c.centre)
 	}
