@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -99,6 +100,31 @@ func TestToolkitHasEverySymbol(t *testing.T) {
 		ok(t, f.GetProperty(MAJOR_VERSION, &major))
 		if want := int32(f.lib.file.major - 1); major != want {
 			t.Errorf("%s is cuFFT %d, want %d", f.Path(), major, want)
+		}
+	})
+}
+
+// A toolkit's stub has the symbols of the driver of its release.
+func TestDriverHasEverySymbolThatIsOldEnough(t *testing.T) {
+	eachToolkit(t, func(t *testing.T, dirs []string) {
+		t.Helper()
+		stubs, _ := filepath.Glob(filepath.Join(dirs[0], "targets/*/lib/stubs/libcuda.so"))
+		if len(stubs) == 0 {
+			t.Fatalf("%s has no stub of the driver: install cuda-driver-dev", dirs[0])
+		}
+		lib, err := cudaAPI.open(cudaAPI.files[0], stubs[0])
+		ok(t, err)
+		n, err := LoadNVRTC(dirs, 0)
+		ok(t, err)
+		var major, minor int32
+		ok(t, n.Version(&major, &minor))
+		for id, fn := range cuFunctions {
+			if id == int(cuGreenCtxGetId) { // NVIDIA dates it to 12.9, which lacks it
+				continue
+			}
+			if got, want := lib.addrs[id] != 0, fn.since <= int(1000*major+10*minor); got != want {
+				t.Errorf("%s, of CUDA %s: found in %d.%d is %t", fn.symbol, versionText(fn.since), major, minor, got)
+			}
 		}
 	})
 }

@@ -34,13 +34,14 @@ func needCompiler(t *testing.T) {
 	}
 }
 
-func realHeaders(t *testing.T) string {
+// headersOf returns the headers of the toolkit that a variable names, or skips the test.
+func headersOf(t *testing.T, variable string) string {
 	t.Helper()
-	if os.Getenv("CUDA_PATH") == "" {
-		t.Skip("CUDA_PATH is not set")
+	if os.Getenv(variable) == "" {
+		t.Skip(variable + " is not set")
 	}
 	needCompiler(t)
-	include, err := FindHeaders(os.Getenv("CUDA_PATH"))
+	include, err := FindHeaders(os.Getenv(variable))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,7 +171,7 @@ func TestFindHeaders(t *testing.T) {
 
 func TestCommittedFilesAreCurrent(t *testing.T) {
 	out := t.TempDir()
-	if err := Generate(realHeaders(t), out); err != nil {
+	if err := Generate(headersOf(t, "CUDA_PATH"), out); err != nil {
 		t.Fatal(err)
 	}
 	fresh, _ := filepath.Glob(filepath.Join(out, "*"))

@@ -17,7 +17,9 @@ import (
 
 func TestToyLayoutMatchesC(t *testing.T) { checkAgainstC(t, toySpec(t), "testdata", 60) }
 
-func TestCUDALayoutMatchesC(t *testing.T) { checkAgainstC(t, cudaSpec(), realHeaders(t), 2500) }
+func TestCUDALayoutMatchesC(t *testing.T) {
+	checkAgainstC(t, cudaSpec(), headersOf(t, "CUDA_PATH"), 2500)
+}
 
 // checkAgainstC takes sizes, alignments, offsets and constants from the
 // generated Go source, and has the C compiler assert each against the headers.

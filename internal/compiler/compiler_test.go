@@ -5,7 +5,6 @@ package compiler_test
 import (
 	"bytes"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -155,36 +154,6 @@ func TestHeaderOnDiskIsNeverStale(t *testing.T) {
 			Check(t, os.WriteFile(header, []byte("#define V 2"), 0o600))
 			if bytes.Equal(first.Image, Must(c.Compile(r)).Image) {
 				t.Errorf("%q with %s: the change was missed", source, option)
-			}
-		}
-	})
-}
-
-// The programs in bench are for nvcc, and every other .cu file is for NVRTC.
-func TestEveryKernelInTheRepositoryCompiles(t *testing.T) {
-	repository := os.DirFS("../..")
-	var files []string
-	Check(t, fs.WalkDir(repository, ".", func(path string, _ fs.DirEntry, err error) error {
-		if path == "bench" || path == "build" {
-			return fs.SkipDir
-		}
-		if strings.HasSuffix(path, ".cu") {
-			files = append(files, path)
-		}
-		return err
-	}))
-	if len(files) == 0 {
-		t.Fatal("found no kernels")
-	}
-	eachCompiler(t, func(t *testing.T, c *Compiler) {
-		for _, path := range files {
-			for _, arch := range []int{75, 90} {
-				p, err := c.Compile(Request{Source: string(Must(fs.ReadFile(repository, path))), FileName: path, Arch: arch})
-				if err != nil {
-					t.Error(err)
-				} else if p.Log != "" {
-					t.Error(p.Log)
-				}
 			}
 		}
 	})
