@@ -1,6 +1,7 @@
 version: "2"
 linters:
   enable:
+    - depguard
     - errorlint
     - gocritic
     - misspell
@@ -8,8 +9,152 @@ linters:
     - unconvert
     - unparam
   settings:
-    misspell:
-      locale: ""
+    depguard:
+      rules:
+        # A layer may import, of this module, only what it lists. A $ ends a whole path.
+        gnss:
+          files: ["${base-path}/gnss/**", "!$test"]
+          list-mode: lax
+          deny: &module
+            - pkg: github.com/gpudsp/gpudsp
+              desc: imports point down the table in docs/architecture.md
+          allow:
+            - github.com/gpudsp/gpudsp$
+            - github.com/gpudsp/gpudsp/cuda$
+            - github.com/gpudsp/gpudsp/cufft
+            - github.com/gpudsp/gpudsp/dsp
+            - github.com/gpudsp/gpudsp/fft
+            - github.com/gpudsp/gpudsp/gnss
+            - github.com/gpudsp/gpudsp/internal/errs
+            - github.com/gpudsp/gpudsp/iq
+        gnss-tests:
+          files: ["${base-path}/gnss/**_test.go"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/gpudsp/gpudsp/internal/
+              desc: gnss is built on the public packages
+          allow:
+            - github.com/gpudsp/gpudsp/internal/devtest
+            - github.com/gpudsp/gpudsp/internal/errs
+        dsp:
+          files: ["${base-path}/dsp/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp$
+            - github.com/gpudsp/gpudsp/cuda$
+            - github.com/gpudsp/gpudsp/cufft
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/fft
+            - github.com/gpudsp/gpudsp/internal/
+        fft:
+          files: ["${base-path}/fft/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp$
+            - github.com/gpudsp/gpudsp/cuda$
+            - github.com/gpudsp/gpudsp/cufft
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/
+        cufft:
+          files: ["${base-path}/cufft/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp$
+            - github.com/gpudsp/gpudsp/cuda$
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/
+        cuda:
+          files: ["${base-path}/cuda/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp$
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/
+        root:
+          files: ["${base-path}/*.go", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/
+        core:
+          files: ["${base-path}/internal/core/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/
+        backend:
+          files: ["${base-path}/internal/backend/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/compiler
+            - github.com/gpudsp/gpudsp/internal/cpufft
+            - github.com/gpudsp/gpudsp/internal/errs
+            - github.com/gpudsp/gpudsp/internal/kernelgen
+            - github.com/gpudsp/gpudsp/internal/layout
+        compiler:
+          files: ["${base-path}/internal/compiler/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/driver
+            - github.com/gpudsp/gpudsp/internal/blobcache
+            - github.com/gpudsp/gpudsp/internal/errs
+        no-device:
+          files: ["${base-path}/internal/{blobcache,cgen,cpufft,errs,fftw,kernelgen,layout}/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/internal/errs
+            - github.com/gpudsp/gpudsp/internal/layout
+        iq:
+          files: ["${base-path}/iq/**", "!$test"]
+          list-mode: lax
+          deny: *module
+          allow:
+            - github.com/gpudsp/gpudsp/internal/errs
+        driver:
+          files: ["${base-path}/driver/**", "!$test"]
+          list-mode: lax
+          deny: *module
+        # Each of these stays out of the programs that do not ask for it.
+        nvml:
+          files: [$all, "!${base-path}/cuda/monitor/**"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/NVIDIA/go-nvml
+              desc: only cuda/monitor uses NVML
+        c-parser:
+          files: [$all, "!${base-path}/internal/cgen/**"]
+          list-mode: lax
+          deny:
+            - pkg: modernc.org/cc
+              desc: only internal/cgen parses C
+        cgen:
+          files: [$all, "!${base-path}/tools/**", "!${base-path}/internal/cgen/**"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/gpudsp/gpudsp/internal/cgen
+              desc: it brings in the C parser, so it is for tools
+        plot:
+          files: [$all, "!${base-path}/cmd/**"]
+          list-mode: lax
+          deny:
+            - pkg: gonum.org/v1/plot
+              desc: only the command plots
+        devtest:
+          files: [$all, "!$test"]
+          list-mode: lax
+          deny:
+            - pkg: github.com/gpudsp/gpudsp/internal/devtest
+              desc: it is for tests
     revive:
       rules:
         - name: exported
