@@ -28,7 +28,7 @@ type exam struct {
 func Examine(ctx context.Context, name string) (*Report, error) {
 	e := &exam{
 		Report: Report{
-			Version: moduleVersion(), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+			Version: Version(), GoVersion: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
 			Environment: environment(), CacheDir: compiler.CacheDir(), Problems: []string{}, Advice: []string{},
 		},
 		nvml: Library{Name: "NVML", Status: Skipped, Detail: "there is no GPU to read"},
@@ -114,7 +114,9 @@ func (e *exam) examineDevice(info backend.Info) Device {
 	return report
 }
 
-func moduleVersion() string {
+// Version returns the version of the module. Built in a checkout, that names the
+// commit, or is "(devel)" where Go does not record one, as under go run.
+func Version() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
