@@ -1,0 +1,139 @@
+//go:build install && !gpu
+
+package release
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	gomodule "golang.org/x/mod/module"
+)
+
+// newUser returns a shell outside the checkout, with a module cache of its own. It
+// takes other modules from the usual cache, or else from the usual proxies.
+func newUser(t *testing.T, r repository) (user shell, proxies string) {
+	t.Helper()
+	here := shell{dir: root}
+	list := []string{"file://" + filepath.Join(here.run(t, "go", "env", "GOMODCACHE"), "cache", "download")}
+	list = append(list, regexp.MustCompile(`[,|]`).Split(here.run(t, "go", "env", "GOPROXY"), -1)...)
+	proxies = strings.Join(slices.DeleteFunc(list, func(p string) bool { return p == "direct" }), ",")
+	return r.in(t.TempDir()).with(
+		"GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw", "GOPROXY="+proxies, "GONOPROXY=none",
+		"GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GPUDSP_DEVICE=cpu",
+		"CGO_CFLAGS=-O0 -w", // for speed: modules in a new folder are compiled anew
+	), proxies
+}
+
+func TestInstall(t *testing.T) {
+	r := newRepository(t)
+	user, proxies := newUser(t, r)
+	byGit := user.with("GONOPROXY=" + module)
+
+	t.Run("git with no tag", func(t *testing.T) {
+		head := r.run(t, "git", "rev-parse", "HEAD")[:12]
+		version := byGit.run(t, "go", "list", "-m", "-f", "{{.Version}}", module+"@main")
+		if !gomodule.IsPseudoVersion(version) || !strings.HasSuffix(version, head) {
+			t.Fatalf("main is %s, want a version of commit %s", version, head)
+		}
+		t.Run("command", func(t *testing.T) { installCommand(t, byGit.with("CGO_ENABLED=0"), "latest", version) })
+		t.Run("README", func(t *testing.T) { runREADME(t, byGit.with("CGO_ENABLED=0")) })
+		t.Run("gorgonia", func(t *testing.T) {
+			if r.run(t, "git", "rev-parse", "--is-shallow-repository") == "true" {
+				t.Skip("a shallow clone lacks the commit that the adapters require")
+			}
+			buildWithAdapters(t, byGit)
+		})
+	})
+
+	t.Run("proxy", func(t *testing.T) {
+		const version = "v0.998.0"
+		r.tag(t, version)
+		byProxy := user.with("GOPROXY=" + r.proxy(t, version) + "," + proxies)
+		t.Run("command", func(t *testing.T) { installCommand(t, byProxy, version, version) })
+		t.Run("README", func(t *testing.T) { runREADME(t, byProxy) })
+		t.Run("gorgonia", func(t *testing.T) { buildWithAdapters(t, byProxy) })
+	})
+
+	t.Run("git with tags", func(t *testing.T) {
+		const version = "v0.999.0"
+		r.tag(t, version)
+		s := newModule(t, byGit, adapterProgram)
+		s.run(t, "go", "get", adapterModule+"@latest")
+		if got := s.run(t, "go", "list", "-m", "-f", "{{.Version}}", module, adapterModule); got != version+"\n"+version {
+			t.Errorf("the two modules are at %q, want both at %s", got, version)
+		}
+	})
+}
+
+var found = regexp.MustCompile(`Found [1-9]`)
+
+func installCommand(t *testing.T, s shell, query, version string) {
+	t.Helper()
+	bin := t.TempDir()
+	s.with("GOBIN="+bin).run(t, "go", "install", module+"/cmd/gpudsp@"+query)
+	command := filepath.Join(bin, "gpudsp")
+	if got, want := s.run(t, command, "--version"), "gpudsp version "+version; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if out := s.run(t, command, "acquire", "--demo"); !found.MatchString(out) {
+		t.Errorf("the demo found no satellite:\n%s", out)
+	}
+}
+
+// newModule returns a shell in a new module that holds one program.
+func newModule(t *testing.T, s shell, program string) shell {
+	t.Helper()
+	s = s.in(t.TempDir())
+	write(t, filepath.Join(s.dir, "main.go"), program)
+	s.run(t, "go", "mod", "init", "example.com/user")
+	return s
+}
+
+func runREADME(t *testing.T, s shell) {
+	t.Helper()
+	blocks := readPage(os.DirFS(root), "README.md").blocks
+	i := slices.IndexFunc(blocks, func(b block) bool { return packageClause.FindString(b.code) == "package main" })
+	if i < 0 {
+		t.Fatal("the README has no whole program")
+	}
+	s = newModule(t, s, blocks[i].code)
+	s.run(t, "go", "mod", "tidy")
+	if s.run(t, "go", "run", ".") == "" {
+		t.Error("the program printed nothing")
+	}
+	compiled := s.run(t, "go", "list", "-deps", ".")
+	for path, want := range map[string]bool{
+		module + "/cufft": true, "github.com/NVIDIA/go-nvml": false, "modernc.org/": false, "gonum.org/v1/plot": false,
+	} {
+		if got := strings.Contains(compiled, path); got != want {
+			t.Errorf("the program compiles %s: %t, want %t", path, got, want)
+		}
+	}
+}
+
+const adapterProgram = `package main
+
+import (
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/interop/gorgonia"
+)
+
+func main() {
+	if dev, err := gpudsp.Open("cuda"); err == nil {
+		gorgonia.NewContext(dev)
+	}
+}
+`
+
+// buildWithAdapters asks for the adapters alone, so that it gets the version of
+// the main module that they require. It cannot run the result without a GPU.
+func buildWithAdapters(t *testing.T, s shell) {
+	t.Helper()
+	s = newModule(t, s.with(gorgoniaEnv(t, "-O0")...), adapterProgram)
+	s.run(t, "go", "get", adapterModule+"@latest")
+	s.run(t, "go", "build", ".")
+}
