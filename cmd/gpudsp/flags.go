@@ -33,7 +33,7 @@ func (l *list[T]) String() string {
 }
 
 func (l *list[T]) Set(text string) error {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	words := splitList(text)
 	if len(words) == 0 {
 		return errors.New("the list is empty")
 	}
@@ -50,6 +50,10 @@ func (l *list[T]) Set(text string) error {
 		}
 	}
 	return nil
+}
+
+func splitList(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }
 
 // joinLists undoes the shell's splitting of a list, as in --nfft 1023, 2046.

@@ -35,7 +35,8 @@ func newRoot() *cobra.Command {
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
 	}
-	root.AddCommand(newBench(), newDoctor(), newSimulate(), newSpectrum())
+	root.AddCommand(newAcquire(), newBench(), newDoctor(), newSimulate(), newSpectrum())
+	addVersion(root)
 	return root
 }
 

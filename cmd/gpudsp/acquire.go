@@ -1,0 +1,228 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/dsp"
+	"github.com/gpudsp/gpudsp/gnss"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/iq"
+)
+
+type acquireFlags struct {
+	input                            inputFlags
+	device, signal, memory, plot     string
+	prns                             []string
+	coherent                         seconds
+	sums                             int
+	maxDoppler, doppler, dopplerStep hertz
+	minDelay, maxDelay, delayStep    float64
+	falseAlarm                       float64
+	demo, json                       bool
+}
+
+func newAcquire() *cobra.Command {
+	f := &acquireFlags{coherent: seconds(time.Millisecond), maxDoppler: 10e3}
+	cmd := &cobra.Command{
+		Use:   "acquire FILE",
+		Short: "Find navigation satellites in a recording",
+		Long: `Acquire searches the start of a recording for each PRN at every Doppler and
+delay, and reports the satellites that it finds. It needs --sums times
+--coherent of signal, and uses up to one coherent interval more.
+
+The defaults find satellites down to about 37 dB-Hz. --coherent 20ms --sums 14
+finds them down to about 24.`,
+		Example: `  gpudsp acquire --demo
+  gpudsp acquire sky.sigmf-meta --plot plots
+  gpudsp acquire indoor.ci8 --rate 4MHz --coherent 20ms --sums 14
+  gpudsp acquire real.bin --format ri8 --rate 12M --if 3M --prn 1-32,120-158
+  gpudsp acquire r.cf32 --rate 10M --signal glonass-l1of --json`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if f.demo {
+				return noOperands(cmd, args)
+			}
+			return oneFile(cmd, args)
+		},
+		RunE: f.run,
+	}
+	f.input.add(cmd)
+	addSignalFlag(cmd, &f.signal)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.prns, "prn", nil, "a `list` of PRNs or GLONASS channels, such as 1-32,40 (default 1-32, or -7..6)")
+	flags.Var(&f.coherent, "coherent", "how long to sum with the phase: 1ms to 20ms")
+	flags.IntVar(&f.sums, "sums", 10, "the `number` of coherent intervals whose powers are added")
+	flags.Var(&f.maxDoppler, "max-doppler", "search this far on each side of --doppler")
+	flags.Var(&f.doppler, "doppler", "the middle of the Dopplers")
+	flags.Var(&f.dopplerStep, "doppler-step", "the widest step between Dopplers (default 250 Hz at 1ms, 12.5 Hz at 20ms)")
+	flags.Float64Var(&f.minDelay, "min-delay", 0, "search delays from so many `samples`")
+	flags.Float64Var(&f.maxDelay, "max-delay", 0, "and up to so many `samples` (default all delays)")
+	flags.Float64Var(&f.delayStep, "delay-step", 0, "the widest step between delays, in `chips` (default about a sample)")
+	flags.Float64Var(&f.falseAlarm, "false-alarm", 1e-4, "the `chance`, for each PRN, of a detection in noise")
+	flags.StringVar(&f.memory, "memory", "2GiB", "the most device memory to use, a `size`")
+	flags.BoolVar(&f.demo, "demo", false, "search simulated samples in place of a file")
+	flags.BoolVar(&f.json, "json", false, "print JSON")
+	flags.StringVar(&f.plot, "plot", "", "also draw C/N0 and each satellite's peak as PNG files in a `folder`")
+	addDeviceFlag(cmd, &f.device)
+	return cmd
+}
+
+// A search is a run of acquire, but for its samples.
+type search struct {
+	*acquireFlags
+	cmd     *cobra.Command
+	name    string // of the recording
+	signal  gnss.Signal
+	rate    float64
+	options []gnss.Option
+}
+
+func (f *acquireFlags) run(cmd *cobra.Command, args []string) (err error) {
+	s := &search{acquireFlags: f, cmd: cmd}
+	if s.signal, err = lookupSignal(f.signal); err != nil {
+		return err
+	}
+	if s.options, err = f.options(cmd, s.signal); err != nil {
+		return err
+	}
+	if f.demo {
+		return s.runDemo()
+	}
+	r, err := f.input.open(cmd, args[0])
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	s.name, s.rate = args[0], r.Rate()
+	if !r.Format().IsComplex() && f.input.ifHz == 0 {
+		cmd.PrintErrln("Warning: the samples are real, so --if is probably needed. At an IF of 0, Dopplers have no sign.")
+	}
+	for _, attempt := range []func(*search, *iq.Reader) (bool, error){
+		searchInts[[2]int8], searchInts[[2]uint8], searchInts[[2]int16], searchInts[int8], searchInts[int16],
+	} {
+		if done, err := attempt(s, r); done {
+			return err
+		}
+	}
+	return searchSamples(s, r.Read)
+}
+
+func (f *acquireFlags) options(cmd *cobra.Command, signal gnss.Signal) ([]gnss.Option, error) {
+	prns, err := parsePRNs(signal, f.prns)
+	if err != nil {
+		return nil, usagef("--prn: %w", err)
+	}
+	memory, err := humanize.ParseBytes(f.memory)
+	if err != nil {
+		return nil, usagef("--memory takes a size, such as 512MiB or 4GB, not %q", f.memory)
+	}
+	if f.maxDoppler < 0 {
+		return nil, usagef("--max-doppler counts on both sides, so it cannot be %v", &f.maxDoppler)
+	}
+	options := []gnss.Option{
+		gnss.WithPRNs(prns...), gnss.WithIF(float64(f.input.ifHz)), gnss.WithCoherent(time.Duration(f.coherent)), gnss.WithSums(f.sums),
+		gnss.WithDopplers(float64(f.doppler-f.maxDoppler), float64(f.doppler+f.maxDoppler)), gnss.WithDopplerStep(float64(f.dopplerStep)),
+		gnss.WithDelayStep(f.delayStep), gnss.WithFalseAlarm(f.falseAlarm), gnss.WithMemoryLimit(int(min(memory, math.MaxInt))),
+	}
+	switch given := cmd.Flags().Changed; {
+	case given("max-delay"):
+		options = append(options, gnss.WithDelays(f.minDelay, f.maxDelay))
+	case given("min-delay"):
+		return nil, usagef("--min-delay needs --max-delay")
+	}
+	return options, nil
+}
+
+func (s *search) runDemo() error {
+	if err := refuseTogether(s.cmd, "demo", "format", "skip", "invert-q", "swap-iq", "centre", "channel", "recording"); err != nil {
+		return err
+	}
+	s.name, s.rate = "the demo", cmp.Or(float64(s.input.rate), demoRate(s.signal))
+	scene := demoScene(s.signal, s.rate, 1)
+	scene.IF = float64(s.input.ifHz)
+	simulator, err := gnss.NewSimulator(scene)
+	if err != nil {
+		return usageError{err}
+	}
+	var prns []int
+	for _, e := range scene.Emitters {
+		prns = append(prns, e.PRN)
+	}
+	s.cmd.PrintErrf("Simulating %s %s in noise.\n", prnLabel(s.signal), formatPRNs(prns))
+	return searchSamples(s, func(dst []complex64) (int, error) {
+		simulator.Read(dst)
+		return len(dst), nil
+	})
+}
+
+// searchInts runs the search if the file's samples are integers of type T.
+func searchInts[T iq.Integer](s *search, r *iq.Reader) (done bool, _ error) {
+	if !iq.CanReadInts[T](r) {
+		return false, nil
+	}
+	return true, searchSamples(s, func(dst []T) (int, error) { return iq.ReadInts(r, dst) })
+}
+
+// searchSamples searches what one call of read gives, and reports.
+func searchSamples[T dsp.Sample](s *search, read func([]T) (int, error)) (err error) {
+	if err := s.preparePlots(); err != nil {
+		return err
+	}
+	d, err := openDevice(s.cmd, s.device)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errs.First(err, d.Close()) }()
+	stream, err := d.NewStream()
+	if err != nil {
+		return err
+	}
+	bar := newProgress(s.cmd, "Searching")
+	defer bar.Done()
+	acquirer, err := gnss.NewAcquirer[T](stream, s.signal, s.rate, append(s.options, gnss.WithProgress(bar.Set))...)
+	switch {
+	case errors.Is(err, gpudsp.ErrInvalid):
+		return usageError{err}
+	case errors.Is(err, gpudsp.ErrOutOfMemory):
+		return fmt.Errorf("%w\nChange --memory, or use fewer --sums", err)
+	case err != nil:
+		return err
+	}
+	defer acquirer.Close()
+
+	least, most := acquirer.InputLen()
+	samples := make([]T, most)
+	n, err := read(samples)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	if samples = samples[:n]; n < least {
+		return s.tooShort(n, least)
+	}
+	ctx, start := s.cmd.Context(), time.Now()
+	result, err := acquirer.Acquire(ctx, samples)
+	elapsed := time.Since(start)
+	if bar.Done(); err != nil {
+		return err
+	}
+	if err := printResult(s.cmd.OutOrStdout(), s.report(d, result, n, elapsed), s.json); err != nil {
+		return err
+	}
+	return s.drawPlots(result, func(prn int) (*gnss.Surface, error) { return acquirer.Surface(ctx, samples, prn) })
+}
+
+func (s *search) tooShort(have, need int) error {
+	advice := "It is shorter than one coherent interval"
+	if sums := ((have+1)*s.sums - 1) / need; sums > 0 {
+		advice = fmt.Sprintf("It is enough for --sums %d", min(sums, s.sums-1))
+	}
+	return fmt.Errorf("%s has %d samples to search, and --coherent %v --sums %d needs %d\n%s", s.name, have, &s.coherent, s.sums, need, advice)
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gpudsp/gpudsp/gnss"
+)
+
+// lastUsualPRN is where the default search ends.
+const lastUsualPRN = 32
+
+var (
+	prnItem     = regexp.MustCompile(`^(?i)G?([-+]?\d{1,6})(?:(?:-|–|\.\.|:)G?([-+]?\d{1,6}))?$`)
+	rangeSpaces = regexp.MustCompile(`\s*(–|\.\.|:)\s*|\s*(-)\s+`) // a dash that touches the next number may be its sign
+)
+
+// parsePRNs reads the values of --prn, such as 1-32,40 or -7..6. With none it returns the
+// usual PRNs. It keeps the first of equal ones.
+func parsePRNs(signal gnss.Signal, texts []string) (prns []int, _ error) {
+	if len(texts) == 0 {
+		for _, code := range signal.Codes {
+			if code.PRN <= lastUsualPRN {
+				prns = append(prns, code.PRN)
+			}
+		}
+		return prns, nil
+	}
+	items := splitList(rangeSpaces.ReplaceAllString(strings.Join(texts, ","), "$1$2"))
+	if len(items) == 0 {
+		return nil, errors.New("the list is empty")
+	}
+	for _, item := range items {
+		m := prnItem.FindStringSubmatch(item)
+		if m == nil {
+			return nil, fmt.Errorf("%q is not a number or a range, as in 1-32,40", item)
+		}
+		lo, _ := strconv.Atoi(m[1])
+		hi, single := strconv.Atoi(m[2])
+		if single != nil {
+			hi = lo
+		}
+		if hi < lo {
+			return nil, fmt.Errorf("the range %q runs backwards", item)
+		}
+		for prn := lo; prn <= hi; prn++ {
+			if _, err := signal.Code(prn); err != nil {
+				return nil, err
+			}
+			if !slices.Contains(prns, prn) {
+				prns = append(prns, prn)
+			}
+		}
+	}
+	return prns, nil
+}
+
+func formatPRNs(prns []int) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(prns), "[]"), " ", ", ")
+}
+
+// prnLabel returns what a signal's codes are told apart by.
+func prnLabel(signal gnss.Signal) string {
+	if slices.ContainsFunc(signal.Codes, func(c gnss.Code) bool { return c.Offset != 0 }) {
+		return "channel"
+	}
+	return "PRN"
+}

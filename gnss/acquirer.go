@@ -1,0 +1,156 @@
+package gnss
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"github.com/pkg/errors"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/dsp"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
+
+// A Result is what one search found.
+type Result struct {
+	Satellites []Satellite // one for each PRN that was searched for
+	// Threshold is the Ratio that noise alone passes at the false-alarm rate.
+	Threshold   float64
+	DopplerStep float64 // of the grid, in hertz
+	DelayStep   float64 // of the grid, in samples
+}
+
+// A Satellite is the best match for one PRN. If it is detected, its figures are refined
+// from the samples themselves. Otherwise they are those of the strongest cell of the
+// grid, and for samples that never change they are zero.
+type Satellite struct {
+	PRN      int
+	Detected bool
+	// Doppler is in hertz, without the IF or the code's offset, and within the range that
+	// was searched.
+	Doppler float64
+	// Delay is the sample nearest to the start of the first code period.
+	Delay int
+	// FineDelay is that start with its fraction. It is within half a sample of Delay.
+	FineDelay float64
+	// CN0 is the carrier-to-noise density in dB-Hz. It is never below 0.
+	CN0 float64
+	// Ratio is the power of the peak over the mean power at its Doppler. A peak that passes
+	// the threshold and is not detected looks like another signal's cross-correlation.
+	Ratio float64
+	// OnEdge reports that the peak is at an end of the Dopplers or delays that were
+	// searched, so the satellite may lie beyond.
+	OnEdge bool
+}
+
+// An Acquirer searches recordings for satellites. It is made for one signal, sample rate
+// and grid, and can search any number of recordings. It is safe for concurrent use, and
+// its searches take turns.
+//
+// T is the type of the samples, which go to the device as they are. Their scale and their
+// DC do not matter.
+type Acquirer[T dsp.Sample] struct {
+	mu      sync.Mutex
+	engine  *engine
+	raw     gpudsp.MutView[T]
+	convert *cufft.Converter[complex64, T]
+}
+
+// NewAcquirer prepares a search for a signal, in samples taken at a rate in hertz that is
+// at least half its chip rate. It compiles the kernels and takes all the device memory that
+// the search needs. A setting that is out of range gives gpudsp.ErrInvalid.
+func NewAcquirer[T dsp.Sample](s *gpudsp.Stream, signal Signal, rate float64, opts ...Option) (*Acquirer[T], error) {
+	e, err := newEngine(s, signal, rate, binary.Size(*new(T)), opts)
+	if err != nil {
+		return nil, failed("new acquirer", err)
+	}
+	a := &Acquirer[T]{engine: e, raw: alloc[T](e, e.input.Len())}
+	a.convert = own(e, func() (*cufft.Converter[complex64, T], error) {
+		return cufft.NewConverter[complex64, T](s, cufft.Layout{Shape: []int{e.input.Len()}})
+	})
+	if err := errs.First(e.err, s.Sync()); err != nil {
+		return nil, failed("new acquirer", errs.First(err, e.close()))
+	}
+	return a, nil
+}
+
+// InputLen returns the fewest samples that a search needs, which is its coherent
+// intervals end to end, and the most that it uses. With the most, every interval is whole
+// wherever the symbols start. With fewer, one may be in two parts, and a coherent time
+// that does not divide a symbol has intervals that cross symbols.
+func (a *Acquirer[T]) InputLen() (least, most int) {
+	if a == nil || a.engine == nil {
+		return 0, 0
+	}
+	return a.engine.samples(a.engine.sums * a.engine.coherent), a.raw.Len()
+}
+
+// Acquire searches the start of samples for every PRN, and waits for the result. Only the
+// peak and the statistics of each Doppler leave the device.
+//
+// Too few samples give a *gpudsp.LengthError, and one that is NaN or infinite gives
+// gpudsp.ErrInvalid. When ctx ends, Acquire stops soon with an error that matches
+// ctx.Err(). The Acquirer is still usable after any of these.
+func (a *Acquirer[T]) Acquire(ctx context.Context, samples []T) (result *Result, _ error) {
+	err := a.search(ctx, samples, func(s *search) (err error) {
+		result, err = s.acquire()
+		return err
+	})
+	return result, failed("acquire", err)
+}
+
+// Surface searches as Acquire does, but for one of its PRNs, and returns every cell.
+// There may be 2²⁸ of them.
+func (a *Acquirer[T]) Surface(ctx context.Context, samples []T, prn int) (surface *Surface, _ error) {
+	err := a.search(ctx, samples, func(s *search) (err error) {
+		surface, err = s.surface(prn)
+		return err
+	})
+	return surface, failed("surface", err)
+}
+
+// search puts the samples on the device, and calls do.
+func (a *Acquirer[T]) search(ctx context.Context, samples []T, do func(*search) error) error {
+	least, most := a.InputLen()
+	switch {
+	case most == 0:
+		return invalidf("the acquirer is nil or a zero value")
+	case ctx == nil:
+		return invalidf("the context is nil")
+	case len(samples) < least:
+		return errors.WithStack(&gpudsp.LengthError{Arg: "samples", Got: len(samples), Need: least})
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	e, length := a.engine, min(len(samples), most)
+	s := &search{engine: e, ctx: ctx, length: length, stride: e.stride(e.periods(length))}
+	err := ctx.Err()
+	if err == nil {
+		err = gpudsp.CopyToDevice(e.stream, part(a.raw, 0, length), samples[:length])
+	}
+	if err == nil {
+		err = a.convert.Execute(e.input, a.raw.View())
+	}
+	if err == nil {
+		err = s.level()
+	}
+	if err != nil {
+		return err
+	}
+	return do(s)
+}
+
+// Close releases the acquirer. A search that is under way ends with gpudsp.ErrClosed.
+func (a *Acquirer[T]) Close() error {
+	if a == nil || a.engine == nil {
+		return nil
+	}
+	return failed("close", a.engine.close())
+}
+
+// failed names the operation in err, unless that is nil.
+func failed(operation string, err error) error {
+	return errors.WithMessage(err, "gnss: "+operation)
+}

@@ -1,0 +1,141 @@
+package gnss
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// A row sums up the cells of one code at one Doppler, over every lag and edge.
+type row struct {
+	peak           peak
+	mean, variance float64
+}
+
+// ratio returns the peak over the mean, which in noise does not depend on its level.
+func (r row) ratio() float64 {
+	if r.mean == 0 {
+		return 0
+	}
+	return r.peak.power() / r.mean
+}
+
+// A detector tells a satellite's peak from noise, and from other signals.
+type detector struct {
+	sums, chips float64
+	independent float64 // about how many independent cells a row's mean is made of
+	threshold   float64 // for a row's ratio
+}
+
+// newDetector finds the threshold that noise passes with the given chance. lagLikeness is
+// the correlation of the noise at one lag with that at the next.
+func newDetector(g *grid, stride int, lagLikeness, falseAlarm float64) detector {
+	d := detector{sums: float64(g.sums), chips: min(float64(g.chips), g.periodSamples())}
+	d.independent = 0.75 * d.chips
+	edges, edgeLikeness := g.edges(stride), 0.0
+	if g.secondary == nil {
+		edgeLikeness = 1 - 1/float64(g.coherent)
+	}
+	if edges > 1 {
+		d.independent *= 1.5
+	}
+	dopplerLikeness := sinc(min(g.step*g.interval(), 1))
+	lo, hi := 1.0, d.independent
+	for range 50 {
+		ratio := (lo + hi) / 2
+		clumps := d.clumps(g.lagCount, lagLikeness, ratio) * d.clumps(g.dopplers, dopplerLikeness, ratio) * d.clumps(edges, edgeLikeness, ratio)
+		if -math.Expm1(clumps*math.Log1p(-d.cellChance(ratio))) > falseAlarm {
+			lo = ratio
+		} else {
+			hi = ratio
+		}
+	}
+	d.threshold = hi
+	return d
+}
+
+// cellChance returns the chance that a cell of noise passes a ratio. A cell has a gamma
+// distribution, so its share of its row has a beta distribution.
+func (d detector) cellChance(ratio float64) float64 {
+	return mathext.RegIncBeta(d.sums*(d.independent-1), d.sums, 1-ratio/d.independent)
+}
+
+// clumps returns how many separate chances a line of cells has to pass a ratio. Neighbours
+// are alike and pass together, so a cell counts only if it passes and the one before does not.
+func (d detector) clumps(cells int, likeness, ratio float64) float64 {
+	level := d.sums * ratio
+	slope := 1 - (d.sums-1)/level                           // of the tail's logarithm
+	apart := math.Sqrt(2 * (1 - likeness*likeness) * level) // the deviation of a neighbour
+	return 1 + float64(cells-1)*math.Erf(slope*apart/(2*math.Sqrt2))
+}
+
+// detects reports whether a row's peak is a satellite.
+//
+// Another satellite's cross-correlation is a pattern over the lags that is the same in
+// every interval, so summing does not smooth it as it does noise. It shows as variance
+// in the row, beyond that of noise. The peak must then be as unlikely in noise plus a
+// Gaussian pattern of that size as the threshold is in noise alone.
+func (d detector) detects(r row) bool {
+	ratio := r.ratio()
+	if ratio <= d.threshold {
+		return false
+	}
+	own := (ratio - 1) * (ratio - 1) * 0.4 / d.chips // what a satellite's own triangle adds
+	doubt := math.Sqrt((2 + 6/d.sums) / (2 * d.independent))
+	excess := (r.variance/(r.mean*r.mean)-own)*d.sums - 1 - doubt
+	if excess <= 0 || d.sums == 1 { // with one sum, a pattern is distributed as noise is
+		return true
+	}
+	return patternChance(d.sums, excess, d.sums*ratio) < mathext.GammaIncRegComp(d.sums, d.sums*d.threshold)
+}
+
+// patternChance returns the chance that a cell with mean n and variance n×(1+excess)
+// passes a level. The cell is the sum of n exponential terms, of which one holds the
+// pattern and has the mean large, and the rest have the mean small.
+func patternChance(n, excess, level float64) float64 {
+	rest := n - 1
+	large := 1 + math.Sqrt(excess*rest)
+	if large >= n {
+		return math.Exp(-level / large) // nothing but pattern
+	}
+	small := (n - large) / rest
+	u, x := level/small, level/small-level/large
+	alone := mathext.GammaIncRegComp(rest, u)
+	if x > rest {
+		return alone + math.Exp(-level/large-rest*math.Log1p(-small/large))*mathext.GammaIncReg(rest, x)
+	}
+	// The same, as a series whose factors neither overflow nor vanish.
+	series := 0.0
+	for term, k := 1.0, 1.0; term > 1e-9*series; term, k = term*x/(rest+k), k+1 {
+		series += term
+	}
+	logFactorial, _ := math.Lgamma(n)
+	return alone + math.Exp(rest*math.Log(u)-u-logFactorial)*series
+}
+
+// choose returns the row with the strongest peak that is a satellite, or if none is the
+// row that comes nearest.
+func (d detector) choose(rows []row) (best int, detected bool) {
+	for i, r := range rows {
+		switch {
+		case (!detected || r.peak > rows[best].peak) && d.detects(r):
+			best, detected = i, true
+		case !detected && r.ratio() > rows[best].ratio():
+			best = i
+		}
+	}
+	return best, detected
+}
+
+// noiseFloor returns the mean of a cell that holds no signal.
+func noiseFloor(rows []row) float64 {
+	const most = 64 // rows to look at, spread evenly
+	n := min(len(rows), most)
+	means := make([]float64, n)
+	for i := range means {
+		means[i] = rows[i*len(rows)/n].mean
+	}
+	slices.Sort(means)
+	return means[n/2]
+}

@@ -1,0 +1,2 @@
+// Package gnss finds navigation satellites in recorded samples.
+package gnss

@@ -1,0 +1,178 @@
+package gnss
+
+import (
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// segment is how many coherent intervals are taken to keep their phase, but for its sign.
+const segment = 16
+
+// A track is a detected satellite, despread at the sample rate: each code period that
+// the samples touch, in parts, at several delays around the search's.
+type track struct {
+	*grid
+	offset, searched float64 // the offset and the Doppler of the carrier that was wiped off
+	delay            float64 // from which the starts were counted: a whole number
+	length           int     // of the samples
+	starts           []int64 // of the periods, from the one before delay on
+	despread         []complex64
+}
+
+// mostStarts bounds the periods of a track, whose Doppler is within 1% of the carrier.
+func (g *grid) mostStarts() int { return g.span(g.longestStride())*103/100 + 3 }
+
+func newTrack(g *grid, offset float64, bin, lag, length int) *track {
+	t := &track{grid: g, offset: offset, searched: g.doppler(bin), length: length}
+	period := g.driftingPeriod(offset, t.searched)
+	t.delay = math.Round(float64(lag) * period / float64(g.lags))
+	for m := range g.mostStarts() {
+		if start := math.Round(t.delay + float64(m-1)*period); start < float64(length) {
+			t.starts = append(t.starts, int64(start))
+		}
+	}
+	t.despread = make([]complex64, len(t.starts)*parts*taps)
+	return t
+}
+
+// An interval is a coherent sum, divided by the root of its samples so that noise has
+// the same power in each.
+type interval struct {
+	sum     complex128
+	samples float64
+}
+
+// turned returns the sum of each period at one tap, with a further Doppler taken off.
+func (t *track) turned(tap int, hz float64) []interval {
+	periods := make([]interval, len(t.starts))
+	perSample, period := -2*math.Pi*hz/t.rate, t.samples(1)
+	step := cmplx.Rect(1, perSample*float64(period)/parts)
+	for m, start := range t.starts {
+		whole := cmplx.Rect(1, perSample*(float64(start)+float64(period)/parts/2))
+		for part := range parts {
+			lo, hi := partOf(start, part, period, t.length)
+			mixer := whole
+			if lo == 0 || hi == int64(t.length) { // cut short, so its middle is elsewhere
+				mixer = cmplx.Rect(1, perSample*float64(lo+hi)/2)
+			}
+			periods[m].sum += complex128(t.despread[(m*parts+part)*taps+tap]) * mixer
+			periods[m].samples += float64(hi - lo)
+			whole *= step
+		}
+	}
+	return periods
+}
+
+// intervals joins periods into coherent intervals, none of which crosses a symbol's edge.
+func (t *track) intervals(periods []interval, edge int) []interval {
+	joined := make([]interval, 0, 2*len(periods)/t.coherent+2)
+	var now interval
+	cycle := t.cycle()
+	for m, place := 0, mod(-edge, cycle); m < len(periods); m++ {
+		now.sum += scaled(periods[m].sum, t.sign(place))
+		now.samples += periods[m].samples
+		if place++; place == cycle {
+			place = 0
+		}
+		if (place%t.coherent == 0 || m == len(periods)-1) && now.samples > 0 {
+			joined = append(joined, interval{scaled(now.sum, 1/math.Sqrt(now.samples)), now.samples})
+			now = interval{}
+		}
+	}
+	return joined
+}
+
+func energy(intervals []interval) (sum float64) {
+	for _, in := range intervals {
+		sum += power(in.sum)
+	}
+	return sum
+}
+
+// likelihood is the energy that a carrier of steady phase explains, whatever its signs.
+// Squaring takes those off, and so joins the intervals into a much sharper peak.
+func likelihood(intervals []interval) float64 {
+	sum := energy(intervals)
+	for ; len(intervals) > 0; intervals = intervals[min(segment, len(intervals)):] {
+		var squares complex128
+		for _, in := range intervals[:min(segment, len(intervals))] {
+			squares += in.sum * in.sum
+		}
+		sum += cmplx.Abs(squares)
+	}
+	return sum
+}
+
+// bestEdge returns where symbols start, given a further Doppler.
+func (t *track) bestEdge(hz float64) int {
+	edges := t.cycle()
+	if t.secondary == nil && edges%t.coherent == 0 {
+		edges = t.coherent
+	}
+	periods := t.turned(taps/2, hz)
+	return floats.MaxIdx(sample(min(edges, len(periods)+len(t.secondary)), func(edge int) float64 { return energy(t.intervals(periods, edge)) }))
+}
+
+// bestDoppler returns the further Doppler, given where symbols start.
+func (t *track) bestDoppler(edge int) float64 {
+	reach := min(max(t.step, 0.5/t.interval()), 1/t.interval())
+	spacing := 1 / (8 * t.interval() * float64(min(t.sums+1, segment)))
+	half := int(math.Ceil(reach / spacing))
+	values := sample(2*half+1, func(i int) float64 { return likelihood(t.intervals(t.turned(taps/2, float64(i-half)*spacing), edge)) })
+	best := floats.MaxIdx(values)
+	place := float64(best - half)
+	if best > 0 && best < 2*half { // the top of a parabola
+		place += (values[best+1] - values[best-1]) / (2 * (2*values[best] - values[best-1] - values[best+1]))
+	}
+	return place * spacing
+}
+
+// refine returns the satellite's Doppler, its delay in samples, and its power in a sample.
+// noise is the power of the noise in a sample.
+func (t *track) refine(noise float64) (doppler, delay, signal float64) {
+	edge := t.bestEdge(0)
+	hz := t.bestDoppler(edge)
+	if again := t.bestEdge(hz); again != edge {
+		edge, hz = again, t.bestDoppler(again)
+	}
+	doppler = t.searched + hz
+
+	amplitudes := sample(taps, func(tap int) float64 {
+		intervals := t.intervals(t.turned(tap, hz), edge)
+		return math.Sqrt(max(energy(intervals)-noise*float64(len(intervals)), 0) / float64(t.length))
+	})
+	spacing := float64(t.tapSpacing())
+	reach := min(int(math.Ceil(t.lagStep()/spacing)), taps/2-1)
+	tap := taps/2 - reach + floats.MaxIdx(amplitudes[taps/2-reach:taps/2+reach+1])
+	shift, top := apex(amplitudes[tap-1], amplitudes[tap], amplitudes[tap+1])
+
+	// The taps measure from the starts, which were rounded and drift with the search's Doppler.
+	period := t.driftingPeriod(t.offset, doppler)
+	for m, start := range t.starts {
+		lo, hi := max(start, 0), min(start+int64(t.samples(1)), int64(t.length))
+		delay += float64(max(hi-lo, 0)) / float64(t.length) * (float64(start) - float64(m-1)*period - t.delay)
+	}
+	delay += t.delay + (float64(tap-taps/2)+shift)*spacing
+	return doppler, delay - period*math.Floor((delay+0.5)/period), top * top
+}
+
+// apex returns the place, from -0.5 to 0.5, and the height of a triangle's top, given
+// three of its values around there.
+func apex(before, middle, after float64) (shift, top float64) {
+	slope := middle - min(before, after)
+	if slope <= 0 {
+		return 0, middle
+	}
+	shift = min(max((after-before)/(2*slope), -0.5), 0.5)
+	return shift, middle + slope*math.Abs(shift)
+}
+
+func sample(n int, f func(int) float64) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = f(i)
+	}
+	return values
+}

@@ -1,0 +1,47 @@
+package gnss
+
+import "math"
+
+// reference returns a code as the search correlates with it: its mean around each lag,
+// and then zeroes.
+func (g *grid) reference(chips []int8) []complex64 {
+	running := make([]float64, len(chips)+1)
+	for i, chip := range chips {
+		running[i+1] = running[i] + float64(chip)
+	}
+	integral := func(x float64) float64 { // of the repeating code, up to x chips
+		periods := math.Floor(x / float64(len(chips)))
+		x -= periods * float64(len(chips))
+		return periods*running[len(chips)] + running[int(x)] + (x-math.Floor(x))*float64(chips[int(x)])
+	}
+	reference, width := make([]complex64, g.rowLen()), float64(len(chips))/float64(g.lags)
+	for i := range g.lags {
+		middle := float64(i) * width
+		reference[i] = complex(float32((integral(middle+width/2)-integral(middle-width/2))/width), 0)
+	}
+	return reference
+}
+
+// likeness returns the sum of the products of a reference's values and those some lags on.
+func (g *grid) likeness(reference []complex64, apart int) (sum float64) {
+	for i, z := range reference[:g.lags] {
+		sum += float64(real(z) * real(reference[(i+apart)%g.lags]))
+	}
+	return sum
+}
+
+// tapSpacing returns the samples between the delays at which a satellite is despread,
+// so that they reach well past the lags on either side.
+func (g *grid) tapSpacing() int { return int(math.Ceil(g.lagStep() / 4)) }
+
+func (g *grid) replicaLen() int { return g.samples(1) + (taps-1)*g.tapSpacing() }
+
+// replica returns a code period at the sample rate, with enough before and after it for
+// every tap.
+func (g *grid) replica(chips []int8) []int8 {
+	replica := make([]int8, g.replicaLen())
+	for i := range replica {
+		replica[i] = chipAt(chips, i-taps/2*g.tapSpacing(), g.chipRate, g.rate)
+	}
+	return replica
+}

@@ -1,0 +1,82 @@
+// The kernels that read a recording at its own rate. samples.go has each of them in Go.
+constexpr int LOBES = 3, PER_LOBE = 512, TAPS = 13, PARTS = 4;  // as in samples.go
+
+template <class T>
+__device__ T warp_sum(T x) {
+  for (int apart = 16; apart; apart /= 2) x += __shfl_down_sync(~0u, x, apart);
+  return x;
+}
+
+__device__ float2 times(float2 a, float2 b) { return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x}; }
+
+// A phase counts 2^-64 cycles.
+__device__ float2 phasor(unsigned long long phase) {
+  float2 z;
+  sincospif(int(phase >> 32) * 0x1p-31f, &z.y, &z.x);
+  return z;
+}
+
+__device__ long long thread_index() { return (long long)blockIdx.x * blockDim.x + threadIdx.x; }
+
+// Adds up the real parts, the imaginary parts and the powers.
+__global__ void total(double* totals, const float2* x, long long n) {
+  double sums[3] = {};
+  for (long long i = thread_index(); i < n; i += (long long)gridDim.x * blockDim.x) {
+    const double re = x[i].x, im = x[i].y;
+    sums[0] += re, sums[1] += im, sums[2] += re * re + im * im;
+  }
+#pragma unroll
+  for (int k = 0; k < 3; k++) {
+    const double sum = warp_sum(sums[k]);
+    if (threadIdx.x % 32 == 0) atomicAdd(totals + k, sum);
+  }
+}
+
+__global__ void normalise(float2* x, long long n, double re, double im, double scale) {
+  const long long i = thread_index();
+  if (i < n) x[i] = {float((x[i].x - re) * scale), float((x[i].y - im) * scale)};
+}
+
+// Row blockIdx.y of out is x, mixed by that row's turn and then resampled with its step.
+// A row starts again after wrap of its length elements. width is a filter lobe, in samples.
+__global__ void baseband(float2* out, const float2* x, const unsigned long long* turns, const double* steps, const float* filter,
+                         long long n, long long length, long long wrap, float width) {
+  const long long j = thread_index();
+  if (j >= length) return;
+  const unsigned long long turn = turns[blockIdx.y];
+  const double place = (j < wrap ? j : j % wrap) * steps[blockIdx.y], reach = LOBES * (double)width;
+  const long long first = max((long long)ceil(place - reach), 0ll), last = min((long long)floor(place + reach), n - 1);
+  const float scale = PER_LOBE / width, start = float(first - place) * scale;
+  const float2 step = phasor(turn);
+  float2 sum{0, 0};
+  x += first;
+  for (int i = last - first; i >= 0; i--) {  // Horner's rule turns sample i by i steps
+    const float weight = filter[min(int(fabsf(start + i * scale) + 0.5f), LOBES * PER_LOBE)];
+    sum = times(sum, step);
+    sum.x += weight * x[i].x, sum.y += weight * x[i].y;
+  }
+  out[blockIdx.y * length + j] = times(sum, phasor(turn * first));
+}
+
+// Block m correlates the period of x that begins at starts[m] with TAPS shifts of a
+// replica, spacing samples apart. Each warp does one of its PARTS parts.
+__global__ void despread(float2* out, const float2* x, const signed char* replica, const long long* starts, long long n,
+                         unsigned long long turn, int period, int spacing) {
+  const int part = threadIdx.x / 32;
+  const long long start = starts[blockIdx.x];
+  float2 sums[TAPS] = {};
+  for (int i = part * period / PARTS + threadIdx.x % 32; i < (part + 1) * period / PARTS; i += 32) {
+    if (start + i < 0 || start + i >= n) continue;
+    const float2 z = times(x[start + i], phasor(turn * (start + i)));
+#pragma unroll
+    for (int t = 0; t < TAPS; t++) {
+      const float chip = replica[i + (TAPS - 1 - t) * spacing];
+      sums[t].x += chip * z.x, sums[t].y += chip * z.y;
+    }
+  }
+#pragma unroll
+  for (int t = 0; t < TAPS; t++) {
+    const float2 sum{warp_sum(sums[t].x), warp_sum(sums[t].y)};
+    if (threadIdx.x % 32 == 0) out[(blockIdx.x * PARTS + part) * TAPS + t] = sum;
+  }
+}

@@ -1,0 +1,214 @@
+package gnss
+
+import (
+	"context"
+	"math"
+	"math/cmplx"
+	"slices"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cuda"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
+
+// queued is how many pieces may wait on a device, and so go on after a search is given up.
+const queued = 16
+
+// A search is one pass over the samples that are in an engine's input.
+type search struct {
+	*engine
+	ctx    context.Context
+	length int // of the samples
+	stride int
+	// keep, if it is set, is given the cells of each piece, which has one code.
+	keep func(firstBin int, cells []float32)
+}
+
+// part returns n elements of v from lo. If v was closed meanwhile it returns v, which is
+// then refused where it is used.
+func part[T gpudsp.Element](v gpudsp.MutView[T], lo, n int) gpudsp.MutView[T] {
+	if p, err := v.Slice(lo, lo+n); err == nil {
+		return p
+	}
+	return v
+}
+
+func (s *search) x() gpudsp.MutView[complex64] { return part(s.input, 0, s.length) }
+
+// level takes the DC off the samples, and scales them to a power of 1 or else to zeroes.
+func (s *search) level() error {
+	launch := cuda.Cover(min(s.length, 1<<17))
+	if err := errs.First(gpudsp.Clear(s.stream, s.totals), s.total.Run(s.stream, launch, s.totals, s.x(), int64(s.length))); err != nil {
+		return err
+	}
+	totals, err := gpudsp.Download(s.stream, s.totals.View())
+	if err != nil {
+		return err
+	}
+	n := float64(s.length)
+	mean, meanPower := complex(totals[0]/n, totals[1]/n), totals[2]/n
+	if math.IsNaN(0 * meanPower) {
+		return s.findUnfit()
+	}
+	scale := 0.0
+	if variance := meanPower - power(mean); variance > 1e-12*meanPower {
+		scale = 1 / math.Sqrt(variance)
+	}
+	return s.normalise.Run(s.stream, cuda.Cover(s.length), s.x(), int64(s.length), real(mean), imag(mean), scale)
+}
+
+// findUnfit returns the error for the first sample that is not finite.
+func (s *search) findUnfit() error {
+	x, err := gpudsp.Download(s.stream, s.x().View())
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(x, func(z complex64) bool { return cmplx.IsNaN(complex128(z)) || cmplx.IsInf(complex128(z)) })
+	return invalidf("sample %d is NaN or infinite", i)
+}
+
+// sweep searches runs of targets at every Doppler, and returns the rows of all targets.
+func (s *search) sweep(runs []run) ([]row, error) {
+	if err := errs.First(gpudsp.Clear(s.stream, s.peaks), gpudsp.Clear(s.stream, s.moments)); err != nil {
+		return nil, err
+	}
+	pieces, done, all := 0, 0, s.coarse()*(runs[len(runs)-1].hi-runs[0].lo)
+	for _, band := range runs {
+		for c := 0; c < s.coarse(); c += s.cut.coarse {
+			coarse := min(s.cut.coarse, s.coarse()-c)
+			err := s.resample(s.targets[band.lo].band, c, coarse)
+			for lo := band.lo; lo < band.hi && err == nil; lo += s.cut.codes {
+				codes := min(s.cut.codes, band.hi-lo)
+				err = errs.First(s.piece(lo, codes, c, coarse), s.ctx.Err())
+				if pieces++; err == nil && pieces%queued == 0 {
+					err = s.stream.Sync()
+				}
+				if done += codes * coarse; err == nil {
+					s.progress(float64(done) / float64(all))
+				}
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s.readRows()
+}
+
+// resample mixes a band down for some coarse Dopplers from first on, at the rate at
+// which each has its code arrive. A row that is longer than the samples starts again, so
+// that no cell has less noise than another.
+func (s *search) resample(band, first, coarse int) error {
+	length, table := s.span(s.stride)*s.lags, band*s.coarse()+first
+	launch := cuda.Cover(length)
+	launch.Grid.Y = coarse
+	return s.baseband.Run(s.stream, launch, part(s.resampled, 0, coarse*length), s.x(), part(s.turns, table, coarse), part(s.steps, table, coarse),
+		s.filter, int64(s.length), int64(length), int64(s.periods(s.length)*s.lags), float32(s.lobe()))
+}
+
+// piece searches some codes from lo on, at the coarse Dopplers that were last resampled.
+func (s *search) piece(lo, codes, first, coarse int) error {
+	correlator, err := s.correlator.Select(lo, lo+codes)
+	if err != nil {
+		return err
+	}
+	rows := s.rows(s.stride, coarse)
+	correlations := part(s.correlations, 0, rows*codes*s.rowLen())
+	if err := correlator.ExecuteRows(correlations, part(s.resampled, 0, coarse*s.span(s.stride)*s.lags).View(), rows); err != nil {
+		return err
+	}
+	firstRow, touched := lo*s.bins()+first*s.fine(), (codes-1)*s.bins()+coarse*s.fine()
+	cells := part(s.cells, 0, coarse*s.fine()*s.lags)
+	err = s.sum.Run(s.stream, s.sumLaunch(coarse*codes), part(s.peaks, firstRow, touched), part(s.moments, 2*firstRow, 2*touched),
+		cells, correlations, s.fineTurns, s.signs, s.sumShape(s.stride, codes, s.keep != nil))
+	if err != nil || s.keep == nil {
+		return err
+	}
+	kept, err := gpudsp.Download(s.stream, cells.View())
+	if err == nil {
+		s.keep(first*s.fine(), kept)
+	}
+	return err
+}
+
+func (s *search) readRows() ([]row, error) {
+	peaks, err := gpudsp.Download(s.stream, s.peaks.View())
+	if err != nil {
+		return nil, err
+	}
+	moments, err := gpudsp.Download(s.stream, s.moments.View())
+	if err != nil {
+		return nil, err
+	}
+	rows, cells := make([]row, len(peaks)), float64(s.lags*s.edges(s.stride))
+	for i, p := range peaks {
+		mean := moments[2*i] / cells
+		rows[i] = row{p, mean, moments[2*i+1]/cells - mean*mean}
+	}
+	return rows, nil
+}
+
+func (s *search) rowsOf(all []row, target int) []row { return all[target*s.bins():][:s.dopplers] }
+
+func (s *search) detector() detector {
+	return newDetector(s.grid, s.stride, s.lagLikeness, s.falseAlarm)
+}
+
+// follow despreads a target around a cell.
+func (s *search) follow(target, bin, lag int) (*track, error) {
+	t := newTrack(s.grid, s.targets[target].offset, bin, lag, s.length)
+	starts, sums := part(s.starts, 0, len(t.starts)), part(s.tapSums, 0, len(t.despread))
+	if err := errs.First(s.ctx.Err(), gpudsp.CopyToDevice(s.stream, starts, t.starts)); err != nil {
+		return nil, err
+	}
+	launch := cuda.Config{Grid: cuda.Dim{X: len(t.starts)}, Block: cuda.Dim{X: 32 * parts}}
+	err := s.despread.Run(s.stream, launch, sums, s.x(), part(s.replicas, target*s.replicaLen(), s.replicaLen()), starts,
+		int64(s.length), s.turn(t.offset, t.searched), int32(s.samples(1)), int32(s.tapSpacing()))
+	if err != nil {
+		return nil, err
+	}
+	return t, gpudsp.CopyToHost(s.stream, t.despread, sums.View())
+}
+
+// acquire searches for every target.
+func (s *search) acquire() (*Result, error) {
+	all, err := s.sweep(s.bands())
+	if err != nil {
+		return nil, err
+	}
+	d := s.detector()
+	result := &Result{Satellites: make([]Satellite, len(s.targets)), Threshold: d.threshold, DopplerStep: s.step, DelayStep: s.lagStep()}
+	var refinements []func()
+	for i, target := range s.targets {
+		rows, satellite := s.rowsOf(all, i), &result.Satellites[target.place]
+		bin, detected := d.choose(rows)
+		lag, ratio := rows[bin].peak.lag(), rows[bin].ratio()
+		*satellite = Satellite{PRN: target.prn, Detected: detected, Ratio: ratio}
+		if ratio == 0 {
+			continue // silence
+		}
+		satellite.OnEdge = s.onEdge(bin, lag)
+		if !detected {
+			s.measure(satellite, s.doppler(bin), float64(lag)*s.lagStep(), (ratio-1)/s.interval())
+			continue
+		}
+		t, err := s.follow(i, bin, lag)
+		if err != nil {
+			return nil, err
+		}
+		refinements = append(refinements, func() {
+			noise := noiseFloor(rows) * float64(s.lags) * s.periodSamples() / (float64(s.sums*s.coherent) * target.energy)
+			doppler, delay, signal := t.refine(noise)
+			s.measure(satellite, doppler, delay, signal/noise*s.rate)
+		})
+	}
+	parallel(len(refinements), func(i int) { refinements[i]() })
+	return result, nil
+}
+
+// measure fills in a satellite's figures. cn0 is in hertz.
+func (g *grid) measure(satellite *Satellite, doppler, delay, cn0 float64) {
+	satellite.Doppler = min(max(doppler, g.lowest), g.highest)
+	satellite.Delay, satellite.FineDelay = int(math.Floor(delay+0.5)), delay
+	satellite.CN0 = 10 * math.Log10(max(cn0, 1))
+}
