@@ -28,13 +28,13 @@ type metadata struct {
 }
 
 type global struct {
-	Datatype      string      `json:"core:datatype"`
-	Rate          json.Number `json:"core:sample_rate"`
-	Channels      *count      `json:"core:num_channels"`
-	Offset        count       `json:"core:offset"`
-	Dataset       string      `json:"core:dataset"`
-	TrailingBytes count       `json:"core:trailing_bytes"`
-	MetadataOnly  bool        `json:"core:metadata_only"`
+	Datatype      string          `json:"core:datatype"`
+	Rate          json.RawMessage `json:"core:sample_rate"` // of any type, since an option can replace it
+	Channels      *count          `json:"core:num_channels"`
+	Offset        count           `json:"core:offset"`
+	Dataset       string          `json:"core:dataset"`
+	TrailingBytes count           `json:"core:trailing_bytes"`
+	MetadataOnly  bool            `json:"core:metadata_only"`
 }
 
 type capture struct {

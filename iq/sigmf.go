@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -40,10 +41,10 @@ func (r *Reader) useMetadata(m *metadata, dataset *io.SectionReader) error {
 	if err := r.settleFormat(); err != nil {
 		return err
 	}
-	if rate, _ := g.Rate.Float64(); validRate(rate) {
+	if rate, _ := strconv.ParseFloat(strings.Trim(string(g.Rate), `"`), 64); validRate(rate) {
 		r.rate = rate
-	} else if g.Rate != "" && r.config.rate == nil {
-		return errors.Wrapf(ErrUnknownRate, "core:sample_rate is %.40s", g.Rate)
+	} else if g.Rate != nil && r.config.rate == nil {
+		return errors.Wrapf(ErrUnknownRate, "core:sample_rate is %.40s", []byte(g.Rate))
 	}
 	if g.Channels != nil {
 		r.channels = int(*g.Channels)

@@ -78,6 +78,15 @@ func TestNonConformingDataset(t *testing.T) {
 	expect(t, open(t, folder(t, "x.sigmf-meta", m, "x.sigmf-data", "HDR")+"x"), "before capture 1")
 }
 
+func TestRateAsText(t *testing.T) {
+	for text, opt := range map[string]Option{`"4e6"`: nil, `"4 MHz"`: WithRate(4e6)} {
+		dir := folder(t, "x.sigmf-meta", meta(`, "core:sample_rate": `+text, ""), "x.sigmf-data", sampleA)
+		if r := open(t, dir+"x", opt); r.Rate() != 4e6 {
+			t.Errorf("%s: got a rate of %v", text, r.Rate())
+		}
+	}
+}
+
 func TestSigMFRefuses(t *testing.T) {
 	for _, tc := range []struct {
 		meta, text string
@@ -86,6 +95,7 @@ func TestSigMFRefuses(t *testing.T) {
 		{meta(`, "core:datatype": "ci12_le"`, ""), "ci12_le", ErrUnknownFormat},
 		{`{"global": {"core:datatype": "ci8"}}`, "", ErrUnknownRate},
 		{meta(`, "core:sample_rate": -1`, ""), "is -1", ErrUnknownRate},
+		{meta(`, "core:sample_rate": "n/a"`, ""), `core:sample_rate is "n/a"`, ErrUnknownRate},
 		{meta(`, "core:num_channels": 0`, ""), "num_channels 0", nil},
 		{meta(`, "core:num_channels": 1e9`, ""), "num_channels 1000000000", nil},
 		{meta(`, "core:trailing_bytes": 3`, ""), "trailing_bytes is 3", nil},
