@@ -26,8 +26,10 @@ type axis struct {
 func (a axis) withUnit(quantity, unit string) axis {
 	prefixes := []string{"n", "µ", "m", "", "k", "M", "G"}
 	power := int(min(max(math.Floor(math.Log10(max(-a.lo, a.hi))/3), -3), 3))
-	if unit == "s" {
+	if unit == "s" { // nobody reads kiloseconds or millihertz
 		power = min(power, 0)
+	} else {
+		power = max(power, 0)
 	}
 	a.name, a.factor = quantity+" ("+prefixes[power+3]+unit+")", math.Pow10(3*power)
 	return a
@@ -47,12 +49,26 @@ func (a axis) share(v float64) float64 {
 	return s
 }
 
-// apply sets up one of gonum's axes, with about so many ticks.
-func (a axis) apply(to *plot.Axis, count vg.Length) {
-	ticks := a.ticks
-	if ticks == nil {
-		ticks = a.roundTicks(max(float64(count), 3))
+// ticksAcross returns the ticks of a level axis, few enough for their labels to stand apart.
+func (a axis) ticksAcross(width vg.Length) []plot.Tick {
+	if a.ticks != nil {
+		return a.ticks
 	}
+	for count := max(float64(width)/90, 3); ; count *= 0.8 {
+		ticks := a.roundTicks(count)
+		if len(ticks) <= 2 {
+			return ticks
+		}
+		style := label(tickSize, 0, 0)
+		room := width * vg.Length(a.share(ticks[1].Value)-a.share(ticks[0].Value))
+		if room >= max(style.Width(ticks[0].Label), style.Width(ticks[len(ticks)-1].Label))+24 {
+			return ticks
+		}
+	}
+}
+
+// apply sets up one of gonum's axes.
+func (a axis) apply(to *plot.Axis, ticks []plot.Tick) {
 	to.Min, to.Max, to.Padding, to.Width = a.lo, a.hi, 0, 0
 	to.Label.Text, to.Label.Padding = a.name, 8
 	to.Label.TextStyle.Font, to.Label.TextStyle.Color = label(nameSize, 0, 0).Font, ink

@@ -48,6 +48,9 @@ func CN0(w io.Writer, title, prnLabel string, satellites []Satellite) error {
 	if x.upright {
 		area.Min.Y += 16
 		x.tickSize = min(tickSize, pitch)
+		for i := range x.ticks {
+			x.ticks[i].Label += " " // keeps it off its tick
+		}
 	}
 
 	keys := []key{{"detected", swatch{blue}}}

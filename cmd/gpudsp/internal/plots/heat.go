@@ -105,7 +105,7 @@ func (p page) colourBar(area vg.Rectangle, scale axis) {
 	data := panel{Canvas: p.Canvas, y: scale}
 	data.Rectangle = bar
 	heat(ramp.fit(bar), scale)(data)
-	for _, tick := range scale.roundTicks(float64(bar.Size().Y) / 55) {
+	for _, tick := range scale.roundTicks(float64(bar.Size().Y) / 80) {
 		y := data.Y(scale.share(tick.Value))
 		p.StrokeLine2(frameLine, bar.Max.X, y, bar.Max.X+tickLength, y)
 		p.FillText(label(tickSize, text.XLeft, text.YCenter), vg.Point{X: bar.Max.X + 2*tickLength, Y: y + 2}, tick.Label)

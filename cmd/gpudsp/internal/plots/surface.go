@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 )
@@ -54,15 +55,16 @@ func DelayDoppler(w io.Writer, s Surface) error {
 	level := levels(min(max(float64(min(slices.Min(alongDelay), slices.Min(alongDoppler))), -6), 0), highest, "Over the noise (dB)")
 
 	area := box(leftEdge, bottomEdge, splitX, splitY)
-	pixels := whole.fit(area)
-	decibels(pixels.values)
-	scale := pixels.colourScale(highest, 3, 60, "Power over the noise (dB)")
+	// Spots of a few pixels keep the peak in view when the picture is shown smaller.
+	spots := whole.fit(box(0, 0, area.Size().X/4, area.Size().Y/2))
+	decibels(spots.values)
+	scale := spots.colourScale(highest, 3, 60, "Power over the noise (dB)")
 
 	p := newPage(height, s.Title, keys...)
-	p.panel(area, x, y, heat(pixels, scale), ring(delay, doppler))
+	p.panel(area, x, y, heat(spots.fit(area), scale), ring(delay, doppler))
 	p.panel(box(leftEdge, splitY+gap, splitX, height-headerHeight), x.unnamed(), level, delayCut...)
 	p.panel(box(splitX+gap, bottomEdge, right, splitY), level, y.unnamed(), dopplerCut...)
-	s.closeView(p, box(splitX+gap+90, splitY+gap+62, right, height-headerHeight), whole, scale)
+	s.closeView(p, box(splitX+gap+90, splitY+gap+58, right, height-headerHeight-26), whole, scale)
 	p.colourBar(box(0, bottomEdge, right, height-headerHeight), scale)
 	return p.write(w)
 }
@@ -83,8 +85,9 @@ func (s Surface) closeView(p page, area vg.Rectangle, whole grid, scale axis) {
 	pixels := whole.part(row, rows, column, columns).fit(area)
 	decibels(pixels.values)
 	x, y := cells(s.Delays[column:][:columns]), cells(s.Dopplers[row:][:rows]).withUnit("Doppler", "Hz")
-	x.name = "Delay near the peak"
+	x.name = "Delay (samples)"
 	p.panel(area, x, y, heat(pixels, scale))
+	p.FillText(label(nameSize, text.XCenter, text.YBottom), vg.Point{X: (area.Min.X + area.Max.X) / 2, Y: area.Max.Y + 5}, "Around the peak")
 }
 
 // around returns a run of n places that has peak in it, and is a few times as long as the
@@ -104,7 +107,7 @@ func around(peak, n int, high func(int) bool) (first, count int) {
 // ring circles a point on a heat map, and leaves the point itself in view.
 func ring(x, y float64) layer {
 	return func(p panel) {
-		const radius = 22
+		const radius = 30
 		at := p.at(x, y)
 		var circle vg.Path
 		circle.Move(at.Add(vg.Point{X: radius}))
