@@ -1,0 +1,155 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/plots"
+	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/spectrum"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/iq"
+)
+
+type spectrumFlags struct {
+	input                   inputFlags
+	nfft                    int
+	device, plot, waterfall string
+	json                    bool
+}
+
+func newSpectrum() *cobra.Command {
+	f := new(spectrumFlags)
+	cmd := &cobra.Command{
+		Use:   "spectrum FILE",
+		Short: "Show the power spectrum of a recording",
+		Long: `Spectrum averages the power spectra of a recording's frames, by Welch's method
+with a Hann window and half overlap. FILE is raw samples, SigMF or WAV, of any
+length, or - for standard input.
+
+Frequencies are offsets from the centre, and run from 0 for real samples. --if
+is marked on the plots, and moves nothing. A full-scale complex tone is 0 dBFS.`,
+		Example: `  gpudsp spectrum capture.sigmf-meta --plot spectrum.png --waterfall waterfall.png
+  gpudsp spectrum capture.bin --format ci16 --rate 4MHz --nfft 8192 --json
+  rtl_sdr -f 1090e6 -s 2e6 -n 20e6 - | gpudsp spectrum - --format cu8 --rate 2M`,
+		Args: oneFile,
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	f.input.add(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.nfft, "nfft", 1024, "the `number` of samples in a frame")
+	flags.BoolVar(&f.json, "json", false, "print JSON, with every bin")
+	flags.StringVar(&f.plot, "plot", "", "also draw the spectrum in a PNG `file`")
+	flags.StringVar(&f.waterfall, "waterfall", "", "also draw the spectrum against time in a PNG `file`")
+	addDeviceFlag(cmd, &f.device)
+	return cmd
+}
+
+func (f *spectrumFlags) run(cmd *cobra.Command, path string) error {
+	if f.nfft < spectrum.MinLength || f.nfft > spectrum.MaxLength {
+		return usagef("--nfft takes a whole number from %d to %d, not %d", spectrum.MinLength, spectrum.MaxLength, f.nfft)
+	}
+	if err := f.checkPlots(cmd); err != nil {
+		return err
+	}
+
+	// Either flag mirrors the spectrum, which is cheaper than changing every sample.
+	invert, swap := f.input.invertQ, f.input.swapIQ
+	f.input.invertQ, f.input.swapIQ = false, false
+	r, err := f.input.open(cmd, path)
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	if (invert || swap) && !r.Format().IsComplex() {
+		return fmt.Errorf("%v samples are real, and have no Q to invert or swap", r.Format())
+	}
+	warnOfRetuning(cmd, r.Captures())
+
+	result, err := f.measure(cmd, r, spectrum.Request{Length: f.nfft, Mirror: invert != swap, Waterfall: f.waterfall != ""})
+	f.input.warn(cmd, r)
+	if err != nil {
+		return adviseOnSpectrum(err, r.Format())
+	}
+	result.IF = float64(f.input.ifHz)
+	if err := printResult(cmd.OutOrStdout(), result, f.json); err != nil {
+		return err
+	}
+	return f.draw(cmd, result, plots.Band{Title: titleOf(path), Real: !r.Format().IsComplex(), IF: result.IF})
+}
+
+func (f *spectrumFlags) checkPlots(cmd *cobra.Command) error {
+	for _, flag := range []string{"plot", "waterfall"} {
+		if given := cmd.Flags().Lookup(flag); given.Changed {
+			if err := checkPlot(flag, given.Value.String()); err != nil {
+				return err
+			}
+		}
+	}
+	if f.plot != "" && filepath.Clean(f.plot) == filepath.Clean(f.waterfall) {
+		return usagef("--plot and --waterfall name the same file")
+	}
+	return nil
+}
+
+func warnOfRetuning(cmd *cobra.Command, captures []iq.Capture) {
+	captures = slices.DeleteFunc(captures, func(c iq.Capture) bool { return c.Frequency == 0 })
+	if i := slices.IndexFunc(captures, func(c iq.Capture) bool { return c.Frequency != captures[0].Frequency }); i >= 0 {
+		cmd.PrintErrf("Warning: the centre moves from %.0f to %.0f Hz at sample %d, and frequencies are offsets from each in turn.\n",
+			captures[0].Frequency, captures[i].Frequency, captures[i].Start)
+	}
+}
+
+func (f *spectrumFlags) measure(cmd *cobra.Command, r *iq.Reader, request spectrum.Request) (_ *spectrum.Result, err error) {
+	d, err := openDevice(cmd, f.device)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errs.First(err, d.Close()) }()
+	bar := newProgress(cmd, "Reading")
+	defer bar.Done()
+	request.Progress = func(done, total int64) {
+		if total < 0 {
+			bar.Count(float64(done)/r.Rate(), "s of samples")
+		} else {
+			bar.Set(float64(done) / float64(total))
+		}
+	}
+	return spectrum.Welch(cmd.Context(), d, r, request)
+}
+
+func adviseOnSpectrum(err error, format iq.Format) error {
+	if short, ok := errors.AsType[*spectrum.ShortError](err); ok && short.Samples >= spectrum.MinLength {
+		return fmt.Errorf("%w\nTry a smaller --nfft", err)
+	}
+	if errors.Is(err, spectrum.ErrNotFinite) {
+		return fmt.Errorf("%w\nIf the samples are not %v, give their type with --format", err, format)
+	}
+	return err
+}
+
+func titleOf(path string) string {
+	if path == "-" {
+		return "Standard input"
+	}
+	return filepath.Base(path)
+}
+
+func (f *spectrumFlags) draw(cmd *cobra.Command, result *spectrum.Result, band plots.Band) error {
+	if f.plot != "" {
+		write := func(w io.Writer) error { return plots.Spectrum(w, band, result.Frequencies, result.Power) }
+		if err := replaceFile(cmd.Context(), f.plot, write); err != nil {
+			return err
+		}
+	}
+	if f.waterfall == "" {
+		return nil
+	}
+	return replaceFile(cmd.Context(), f.waterfall, func(w io.Writer) error {
+		return plots.Waterfall(w, band, plots.History(*result.Waterfall))
+	})
+}
