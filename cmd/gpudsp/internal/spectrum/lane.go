@@ -32,7 +32,7 @@ type lane[T dsp.Sample] struct {
 func (l *lane[T]) run(ctx context.Context, j *job, src source[T], opts []dsp.Option) (err error) {
 	l.job = j
 	defer func() { err = errs.First(err, l.close()) }()
-	next, err := src.open()
+	next, err := src()
 	if err == nil {
 		err = l.open(opts)
 	}

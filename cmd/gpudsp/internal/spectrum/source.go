@@ -18,12 +18,9 @@ type block struct {
 // A reading is [iq.Reader.Read] or [iq.ReadInts].
 type reading[T any] func(*iq.Reader, []T) (int, error)
 
-// A source hands a recording's blocks to the lanes, in order.
-type source[T any] interface {
-	// open returns a function for one lane, which puts the next block's samples in a
-	// buffer that has room for a whole one.
-	open() (next func([]T) (block, error), _ error)
-}
+// A source hands a recording's blocks to the lanes, in order. It returns a function for one
+// lane, which puts the next block's samples in a buffer that has room for a whole one.
+type source[T any] func() (next func([]T) (block, error), _ error)
 
 // A fileSource lets every lane read at once.
 type fileSource[T any] struct {

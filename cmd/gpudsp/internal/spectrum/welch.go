@@ -18,7 +18,10 @@ import (
 )
 
 // The range of a frame's length.
-const MinLength, MaxLength = 2, 1 << 22
+const (
+	MinLength = 2
+	MaxLength = 1 << 22
+)
 
 // A Request says what to measure.
 type Request struct {
@@ -127,9 +130,9 @@ func welch(ctx context.Context, d *gpudsp.Device, r *iq.Reader, req Request, p p
 
 // run works through r, whose samples go to the device as T.
 func run[T dsp.Sample](ctx context.Context, j *job, r *iq.Reader, read reading[T], opts ...dsp.Option) error {
-	var src source[T] = &fileSource[T]{job: j, reader: r, read: read}
+	src := source[T]((&fileSource[T]{job: j, reader: r, read: read}).open)
 	if r.Len() < 0 {
-		src = &streamSource[T]{job: j, reader: r, read: read}
+		src = (&streamSource[T]{job: j, reader: r, read: read}).open
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
