@@ -57,8 +57,6 @@ type streamSource[T any] struct {
 	overlap []T   // the samples that the next block shares with the last
 }
 
-func (s *streamSource[T]) open() (func([]T) (block, error), error) { return s.next, nil }
-
 func (s *streamSource[T]) next(buffer []T) (block, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

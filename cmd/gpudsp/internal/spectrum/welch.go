@@ -132,7 +132,8 @@ func welch(ctx context.Context, d *gpudsp.Device, r *iq.Reader, req Request, p p
 func run[T dsp.Sample](ctx context.Context, j *job, r *iq.Reader, read reading[T], opts ...dsp.Option) error {
 	src := source[T]((&fileSource[T]{job: j, reader: r, read: read}).open)
 	if r.Len() < 0 {
-		src = (&streamSource[T]{job: j, reader: r, read: read}).open
+		shared := &streamSource[T]{job: j, reader: r, read: read}
+		src = func() (func([]T) (block, error), error) { return shared.next, nil }
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
