@@ -184,6 +184,27 @@ func TestStrongSatellitesDoNotLeak(t *testing.T) {
 	})
 }
 
+// Random codes have a few peaks of cross-correlation far above the rest.
+func TestRarePeaksOfCrossCorrelation(t *testing.T) {
+	Computing(t, func(e Env) {
+		passed := 0
+		for i := range Size(6, 24) {
+			scene := gnss.Scene{Signal: toySignal(255, 16, 20), Rate: 0.7e6, IF: 31e3, Seed: uint64(i)}
+			scene.Emitters = []gnss.Emitter{{PRN: 1 + i%16, Doppler: 1040, Delay: 1111.3 * float64(i), CN0: 39 + float64(i%3), Bits: []int8{1, -1}}}
+			result := acquireScene(e, scene, ms(20), gnss.WithSums(3), gnss.WithDopplers(1000, 1075))
+			findsScene(e, fmt.Sprint("scene ", i), result, scene, tolerance{3, 0.4, 5})
+			for _, s := range result.Satellites {
+				if !s.Detected && s.Ratio > result.Threshold {
+					passed++
+				}
+			}
+		}
+		if passed < 5 {
+			e.Errorf("only %d cross-correlations passed the threshold", passed)
+		}
+	})
+}
+
 // The cross-correlation is the strongest peak here, and passes the threshold.
 func TestWeakSatelliteBesideCrossCorrelation(t *testing.T) {
 	Computing(t, func(e Env) {

@@ -26,19 +26,23 @@ type detector struct {
 	sums, chips float64
 	independent float64 // about how many independent cells a row's mean is made of
 	threshold   float64 // for a row's ratio
+	cycle       float64 // the rows in which a Doppler gains a cycle in each code period
+	// A pattern or a peak is weaker at a wrong edge than at the right one, so it adds this
+	// share of its variance to a row.
+	dilution float64
 }
 
 // newDetector finds the threshold that noise passes with the given chance. lagLikeness is
 // the correlation of the noise at one lag with that at the next.
 func newDetector(g *grid, stride int, lagLikeness, falseAlarm float64) detector {
-	d := detector{sums: float64(g.sums), chips: min(float64(g.chips), g.periodSamples())}
+	d := detector{sums: float64(g.sums), chips: min(float64(g.chips), g.periodSamples()), cycle: 1 / (g.period * g.step), dilution: 1}
 	d.independent = 0.75 * d.chips
 	edges, edgeLikeness := g.edges(stride), 0.0
 	if g.secondary == nil {
 		edgeLikeness = 1 - 1/float64(g.coherent)
 	}
 	if edges > 1 {
-		d.independent *= 1.5
+		d.independent, d.dilution = 1.5*d.independent, 0.6
 	}
 	dopplerLikeness := sinc(min(g.step*g.interval(), 1))
 	lo, hi := 1.0, d.independent
@@ -70,24 +74,40 @@ func (d detector) clumps(cells int, likeness, ratio float64) float64 {
 	return 1 + float64(cells-1)*math.Erf(slope*apart/(2*math.Sqrt2))
 }
 
-// detects reports whether a row's peak is a satellite.
+// detects reports whether the peak of row i is a satellite.
 //
 // Another satellite's cross-correlation is a pattern over the lags that is the same in
 // every interval, so summing does not smooth it as it does noise. It shows as variance
-// in the row, beyond that of noise. The peak must then be as unlikely in noise plus a
-// Gaussian pattern of that size as the threshold is in noise alone.
-func (d detector) detects(r row) bool {
-	ratio := r.ratio()
+// beyond that of noise. The peak must then be as unlikely in noise plus a Gaussian
+// pattern of that size as the threshold is in noise alone.
+func (d detector) detects(rows []row, i int) bool {
+	ratio := rows[i].ratio()
 	if ratio <= d.threshold {
 		return false
 	}
-	own := (ratio - 1) * (ratio - 1) * 0.4 / d.chips // what a satellite's own triangle adds
-	doubt := math.Sqrt((2 + 6/d.sums) / (2 * d.independent))
-	excess := (r.variance/(r.mean*r.mean)-own)*d.sums - 1 - doubt
+	excess := d.pattern(rows, i)
 	if excess <= 0 || d.sums == 1 { // with one sum, a pattern is distributed as noise is
 		return true
 	}
 	return patternChance(d.sums, excess, d.sums*ratio) < mathext.GammaIncRegComp(d.sums, d.sums*d.threshold)
+}
+
+// pattern returns the variance that row i surely has beyond noise and its own peak, as a
+// share of that of noise. A code's spectrum has a line for each cycle in a period, so a
+// cross-correlation comes back at those Dopplers, and they measure it together.
+func (d detector) pattern(rows []row, i int) float64 {
+	const reach = 10 // cycles on each side
+	excess := func(r row) float64 { return r.variance/(r.mean*r.mean)*d.sums - 1 }
+	height := rows[i].ratio() - 1
+	own := excess(rows[i]) - d.dilution*height*height*0.4/d.chips*d.sums // without a triangle of that height
+	sum, count := own, 1.0
+	for k := -reach; k <= reach; k++ {
+		if j := i + int(math.Round(float64(k)*max(d.cycle, 1))); k != 0 && j >= 0 && j < len(rows) && rows[j].mean > 0 {
+			sum, count = sum+excess(rows[j]), count+1
+		}
+	}
+	doubt := math.Sqrt((2 + 6/d.sums) / (2 * d.independent)) // the deviation of one row's figure
+	return max(own-2*doubt, sum/count-doubt/math.Sqrt(count)) / d.dilution
 }
 
 // patternChance returns the chance that a cell with mean n and variance n×(1+excess)
@@ -119,7 +139,7 @@ func patternChance(n, excess, level float64) float64 {
 func (d detector) choose(rows []row) (best int, detected bool) {
 	for i, r := range rows {
 		switch {
-		case (!detected || r.peak > rows[best].peak) && d.detects(r):
+		case (!detected || r.peak > rows[best].peak) && d.detects(rows, i):
 			best, detected = i, true
 		case !detected && r.ratio() > rows[best].ratio():
 			best = i

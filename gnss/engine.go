@@ -29,8 +29,8 @@ type engine struct {
 	falseAlarm  float64
 	progress    func(float64)
 
-	total, normalise, baseband, sum, despread *cuda.Op
-	correlator                                *dsp.Correlator
+	total, normalise, baseband, sum, despread, cancel *cuda.Op
+	correlator                                        *dsp.Correlator
 
 	// Tables. turns and steps have an entry for each band and coarse Doppler.
 	turns           gpudsp.MutView[uint64]
@@ -147,7 +147,7 @@ func (e *engine) compile() {
 	}
 	e.total, e.normalise = op(samplesSource, "total", total), op(samplesSource, "normalise", normalise)
 	e.baseband, e.despread = op(samplesSource, "baseband", baseband), op(samplesSource, "despread", despread)
-	e.sum = op(sumsSource, e.sumKernel(), sumCells)
+	e.sum, e.cancel = op(sumsSource, e.sumKernel(), sumCells), op(samplesSource, "cancel", cancel)
 }
 
 func (e *engine) loadCodes(codes [][]int8) {

@@ -14,18 +14,23 @@ const segment = 16
 // the samples touch, in parts, at several delays around the search's.
 type track struct {
 	*grid
-	offset, searched float64 // the offset and the Doppler of the carrier that was wiped off
+	offset, searched float64 // the offset and the Doppler of the carrier that is wiped off
 	delay            float64 // from which the starts were counted: a whole number
 	length           int     // of the samples
+	noise            float64 // its power in a sample
 	starts           []int64 // of the periods, from the one before delay on
 	despread         []complex64
+
+	// What refine finds.
+	edge, tap int
+	further   float64 // Doppler
 }
 
 // mostStarts bounds the periods of a track, whose Doppler is within 1% of the carrier.
 func (g *grid) mostStarts() int { return g.span(g.longestStride())*103/100 + 3 }
 
-func newTrack(g *grid, offset float64, bin, lag, length int) *track {
-	t := &track{grid: g, offset: offset, searched: g.doppler(bin), length: length}
+func newTrack(g *grid, offset float64, bin, lag, length int, noise float64) *track {
+	t := &track{grid: g, offset: offset, searched: g.doppler(bin), length: length, noise: noise}
 	period := g.driftingPeriod(offset, t.searched)
 	t.delay = math.Round(float64(lag) * period / float64(g.lags))
 	for m := range g.mostStarts() {
@@ -117,7 +122,10 @@ func (t *track) bestEdge(hz float64) int {
 
 // bestDoppler returns the further Doppler, given where symbols start.
 func (t *track) bestDoppler(edge int) float64 {
-	reach := min(max(t.step, 0.5/t.interval()), 1/t.interval())
+	reach := 1 / t.interval() // the search may be this far off with few sums, or wide steps
+	if t.sums > 2 {
+		reach = min(max(t.step, reach/2), reach)
+	}
 	spacing := 1 / (8 * t.interval() * float64(min(t.sums+1, segment)))
 	half := int(math.Ceil(reach / spacing))
 	values := sample(2*half+1, func(i int) float64 { return likelihood(t.intervals(t.turned(taps/2, float64(i-half)*spacing), edge)) })
@@ -129,24 +137,25 @@ func (t *track) bestDoppler(edge int) float64 {
 	return place * spacing
 }
 
-// refine returns the satellite's Doppler, its delay in samples, and its power in a sample.
-// noise is the power of the noise in a sample.
-func (t *track) refine(noise float64) (doppler, delay, signal float64) {
-	edge := t.bestEdge(0)
-	hz := t.bestDoppler(edge)
-	if again := t.bestEdge(hz); again != edge {
-		edge, hz = again, t.bestDoppler(again)
-	}
-	doppler = t.searched + hz
+// amplitude returns the satellite's amplitude at a tap.
+func (t *track) amplitude(tap int) float64 {
+	intervals := t.intervals(t.turned(tap, t.further), t.edge)
+	return math.Sqrt(max(energy(intervals)-t.noise*float64(len(intervals)), 0) / float64(t.length))
+}
 
-	amplitudes := sample(taps, func(tap int) float64 {
-		intervals := t.intervals(t.turned(tap, hz), edge)
-		return math.Sqrt(max(energy(intervals)-noise*float64(len(intervals)), 0) / float64(t.length))
-	})
-	spacing := float64(t.tapSpacing())
+// refine returns the satellite's Doppler, its delay in samples, and its C/N0 in hertz.
+func (t *track) refine() (doppler, delay, cn0 float64) {
+	t.edge = t.bestEdge(0)
+	t.further = t.bestDoppler(t.edge)
+	if again := t.bestEdge(t.further); again != t.edge {
+		t.edge, t.further = again, t.bestDoppler(again)
+	}
+	doppler = t.searched + t.further
+
+	amplitudes, spacing := sample(taps, t.amplitude), float64(t.tapSpacing())
 	reach := min(int(math.Ceil(t.lagStep()/spacing)), taps/2-1)
-	tap := taps/2 - reach + floats.MaxIdx(amplitudes[taps/2-reach:taps/2+reach+1])
-	shift, top := apex(amplitudes[tap-1], amplitudes[tap], amplitudes[tap+1])
+	t.tap = taps/2 - reach + floats.MaxIdx(amplitudes[taps/2-reach:taps/2+reach+1])
+	shift, top := apex(amplitudes[t.tap-1], amplitudes[t.tap], amplitudes[t.tap+1])
 
 	// The taps measure from the starts, which were rounded and drift with the search's Doppler.
 	period := t.driftingPeriod(t.offset, doppler)
@@ -154,8 +163,8 @@ func (t *track) refine(noise float64) (doppler, delay, signal float64) {
 		lo, hi := max(start, 0), min(start+int64(t.samples(1)), int64(t.length))
 		delay += float64(max(hi-lo, 0)) / float64(t.length) * (float64(start) - float64(m-1)*period - t.delay)
 	}
-	delay += t.delay + (float64(tap-taps/2)+shift)*spacing
-	return doppler, delay - period*math.Floor((delay+0.5)/period), top * top
+	delay += t.delay + (float64(t.tap-taps/2)+shift)*spacing
+	return doppler, delay - period*math.Floor((delay+0.5)/period), top * top / t.noise * t.rate
 }
 
 // apex returns the place, from -0.5 to 0.5, and the height of a triangle's top, given

@@ -80,3 +80,16 @@ __global__ void despread(float2* out, const float2* x, const signed char* replic
     if (threadIdx.x % 32 == 0) out[(blockIdx.x * PARTS + part) * TAPS + t] = sum;
   }
 }
+
+// Block m takes a signal out of the period of x that begins at starts[m] and ends before
+// the next: a replica at the given tap, on the carrier that turn wipes off, times amplitudes[m].
+__global__ void cancel(float2* x, const float2* amplitudes, const signed char* replica, const long long* starts, long long n,
+                       unsigned long long turn, int period, int spacing, int tap) {
+  const long long start = starts[blockIdx.x];
+  const long long end = min(start + period, blockIdx.x + 1 < gridDim.x ? starts[blockIdx.x + 1] : n);
+  for (long long i = max(start, 0ll) + threadIdx.x; i < end; i += blockDim.x) {
+    const float2 z = times(amplitudes[blockIdx.x], phasor(0 - turn * i));
+    const float chip = replica[i - start + (TAPS - 1 - tap) * spacing];
+    x[i] = {x[i].x - chip * z.x, x[i].y - chip * z.y};
+  }
+}

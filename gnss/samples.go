@@ -98,6 +98,20 @@ func despread(out []complex64, x cuda.Const[complex64], replica cuda.Const[int8]
 	})
 }
 
+func cancel(x []complex64, amplitudes cuda.Const[complex64], replica cuda.Const[int8], starts cuda.Const[int64], n int64, turn uint64, period, spacing, tap int32) {
+	parallel(len(starts), func(m int) {
+		start, end := starts[m], n
+		if m+1 < len(starts) {
+			end = starts[m+1]
+		}
+		z, step := complex128(amplitudes[m])*phasor(-turn*uint64(max(start, 0))), phasor(-turn)
+		for i := max(start, 0); i < min(start+int64(period), end); i++ {
+			x[i] -= complex64(scaled(z, float64(replica[i-start+int64(taps-1-tap)*int64(spacing)])))
+			z *= step
+		}
+	})
+}
+
 // partOf returns the samples, of n, in one part of the code period that begins at start.
 func partOf(start int64, part, period, n int) (lo, hi int64) {
 	lo = max(start+int64(part*period/parts), 0)

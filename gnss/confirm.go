@@ -1,0 +1,122 @@
+package gnss
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cuda"
+	"github.com/gpudsp/gpudsp/internal/errs"
+)
+
+// leakMargin is the decibels by which a satellite must be the stronger, for its
+// cross-correlation to be much of another's peak.
+const leakMargin = 8
+
+// A candidate is a satellite that the search has detected.
+type candidate struct {
+	*Satellite
+	*track
+	target int
+}
+
+// acquire searches for every target, and refines those that it detects.
+func (s *search) acquire() (*Result, error) {
+	all, err := s.sweep(s.bands())
+	if err != nil {
+		return nil, err
+	}
+	d := s.detector()
+	result := &Result{Satellites: make([]Satellite, len(s.targets)), Threshold: d.threshold, DopplerStep: s.step, DelayStep: s.lagStep()}
+	var candidates []candidate
+	for i, target := range s.targets {
+		rows, satellite := s.rowsOf(all, i), &result.Satellites[target.place]
+		bin, detected := d.choose(rows)
+		lag, ratio := rows[bin].peak.lag(), rows[bin].ratio()
+		if *satellite = (Satellite{PRN: target.prn, Detected: detected, Ratio: ratio}); ratio == 0 {
+			continue // silence
+		}
+		satellite.OnEdge = s.onEdge(bin, lag)
+		s.measure(satellite, s.doppler(bin), float64(lag)*s.lagStep(), (ratio-1)/s.interval())
+		if detected {
+			noise := noiseFloor(rows) * float64(s.lags) * s.periodSamples() / (float64(s.sums*s.coherent) * target.energy)
+			c := candidate{satellite, newTrack(s.grid, target.offset, bin, lag, s.length, noise), i}
+			if err := s.follow(c); err != nil {
+				return nil, err
+			}
+			candidates = append(candidates, c)
+		}
+	}
+	parallel(len(candidates), func(i int) {
+		doppler, delay, cn0 := candidates[i].refine()
+		s.measure(candidates[i].Satellite, doppler, delay, cn0)
+	})
+	if err := s.confirm(candidates, d.threshold); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// measure fills in a satellite's figures. cn0 is in hertz.
+func (g *grid) measure(satellite *Satellite, doppler, delay, cn0 float64) {
+	satellite.Doppler = min(max(doppler, g.lowest), g.highest)
+	satellite.Delay, satellite.FineDelay = int(math.Floor(delay+0.5)), delay
+	satellite.CN0 = 10 * math.Log10(max(cn0, 1))
+}
+
+// confirm keeps a candidate only if it still passes the threshold once the much stronger
+// ones are taken out of the samples. That catches the cross-correlation which is one
+// rare peak, and hardly shows in its row's variance.
+func (s *search) confirm(candidates []candidate, threshold float64) error {
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.CN0, a.CN0) })
+	for _, c := range candidates {
+		if c.CN0+leakMargin < candidates[0].CN0 {
+			before := c.amplitude(c.tap)
+			if err := s.follow(c); err != nil {
+				return err
+			}
+			left := c.amplitude(c.tap) / before
+			c.Detected = 1+(c.Ratio-1)*left*left > threshold
+		}
+		if c.Detected && c.CN0 > candidates[len(candidates)-1].CN0+leakMargin {
+			if err := s.takeOut(c); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// follow despreads a candidate.
+func (s *search) follow(c candidate) error {
+	sums := part(s.tapSums, 0, len(c.despread))
+	if err := s.runOnTrack(s.despread, c, sums, s.x()); err != nil {
+		return err
+	}
+	return gpudsp.CopyToHost(s.stream, c.despread, sums.View())
+}
+
+// takeOut subtracts a candidate from the samples, at the amplitude and phase that it has
+// in each code period.
+func (s *search) takeOut(c candidate) error {
+	amplitudes := make([]complex64, len(c.starts))
+	for m, period := range c.turned(c.tap, 0) {
+		amplitudes[m] = complex64(scaled(period.sum, 1/max(period.samples, 1)))
+	}
+	view := part(s.tapSums, 0, len(amplitudes))
+	if err := gpudsp.CopyToDevice(s.stream, view, amplitudes); err != nil {
+		return err
+	}
+	return s.runOnTrack(s.cancel, c, s.x(), view, int32(c.tap))
+}
+
+// runOnTrack runs despread or cancel, with a block for each of a candidate's code periods.
+func (s *search) runOnTrack(op *cuda.Op, c candidate, dst, src gpudsp.MutView[complex64], more ...any) error {
+	starts, replica := part(s.starts, 0, len(c.starts)), part(s.replicas, c.target*s.replicaLen(), s.replicaLen())
+	if err := errs.First(s.ctx.Err(), gpudsp.CopyToDevice(s.stream, starts, c.starts)); err != nil {
+		return err
+	}
+	args := []any{dst, src, replica, starts, int64(s.length), s.turn(c.offset, c.searched), int32(s.samples(1)), int32(s.tapSpacing())}
+	return op.Run(s.stream, cuda.Config{Grid: cuda.Dim{X: len(c.starts)}, Block: cuda.Dim{X: 32 * parts}}, append(args, more...)...)
+}
