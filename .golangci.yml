@@ -144,11 +144,11 @@ linters:
             - pkg: github.com/gpudsp/gpudsp/internal/cgen
               desc: it brings in the C parser, so it is for tools
         plot:
-          files: [$all, "!${base-path}/cmd/**"]
+          files: [$all, "!${base-path}/cmd/**", "!${base-path}/tools/**"]
           list-mode: lax
           deny:
             - pkg: gonum.org/v1/plot
-              desc: only the command plots
+              desc: only the command and tools plot
         devtest:
           files: [$all, "!$test"]
           list-mode: lax

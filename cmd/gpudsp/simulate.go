@@ -237,7 +237,7 @@ func (s simulation) acquireFlags() (flags string) {
 	for _, sat := range s.Satellites {
 		prns = append(prns, fmt.Sprint(sat.PRN))
 	}
-	if slices.ContainsFunc(s.Satellites, func(sat trueSatellite) bool { return sat.PRN > demoLastPRN }) {
+	if slices.ContainsFunc(s.Satellites, func(sat trueSatellite) bool { return sat.PRN > lastUsualPRN }) {
 		flags += " --prn " + strings.Join(prns, ",")
 	}
 	return flags

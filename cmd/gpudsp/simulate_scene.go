@@ -14,7 +14,6 @@ import (
 )
 
 const (
-	demoLastPRN = 32   // acquire searches up to this one unless it is told otherwise
 	demoDoppler = 4500 // hertz either way
 	defaultCN0  = 45
 	highestCN0  = 100 // beside a stronger satellite, 8 bits could not hold the noise
@@ -35,7 +34,7 @@ func demoScene(signal gnss.Signal, rate float64, seed uint64) gnss.Scene {
 
 // demoEmitters draws satellites for a scene, from those that fit its band if any do.
 func demoEmitters(scene gnss.Scene) (emitters []gnss.Emitter) {
-	codes := slices.DeleteFunc(slices.Clone(scene.Signal.Codes), func(c gnss.Code) bool { return c.PRN > demoLastPRN })
+	codes := slices.DeleteFunc(slices.Clone(scene.Signal.Codes), func(c gnss.Code) bool { return c.PRN > lastUsualPRN })
 	if fit := slices.DeleteFunc(slices.Clone(codes), func(c gnss.Code) bool { return !fitsBand(scene, c.Offset) }); len(fit) > 0 {
 		codes = fit
 	}

@@ -1,5 +1,6 @@
-// Gpubundle builds the GPU tests, the benchmarks, the command and the tuner into a
-// folder, with a script that runs them, for GPU hosts that have no Go. Run it from the repository's root.
+// Gpubundle builds the GPU tests, the benchmarks, the command and the tools into a
+// folder, with a script that runs them, for GPU hosts that have no Go. Run it from the
+// repository's root.
 //
 //	go run ./tools/gpubundle [-o build/gpu] [PACKAGE...]
 //
@@ -60,7 +61,7 @@ func bundle(out string, packages []string) (err error) {
 			return err
 		}
 	}
-	if _, err := goCommand(".", nil, "build", "-trimpath", "-ldflags=-s -w", "-o", out, "./cmd/gpudsp", "./tools/tune"); err != nil {
+	if _, err := goCommand(".", nil, "build", "-trimpath", "-ldflags=-s -w", "-o", out, "./cmd/gpudsp", "./tools/tune", "./tools/detection"); err != nil {
 		return err
 	}
 	if recordings := os.Getenv("GPUDSP_RECORDINGS"); recordings != "" {

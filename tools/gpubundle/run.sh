@@ -3,7 +3,7 @@
 #
 #   run.sh [test] [sanitize] [bench]      all three by default
 #
-# sanitize needs compute-sanitizer, and bench needs nvcc for its baselines.
+# sanitize needs compute-sanitizer, and bench needs nvcc and python3 with NumPy.
 set -uo pipefail
 cd "$(dirname "$0")" || exit
 [ -d recordings ] && export GPUDSP_RECORDINGS=$PWD/recordings
@@ -32,12 +32,14 @@ for mode; do
     ;;
   bench)
     nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
-    for source in bench/*.cu; do
+    for source in bench/{cufft,launch,callback}_c.cu; do
       step nvcc -O3 -arch=native "$source" -lcufft -lcuda -lnvrtc -o "${source%.cu}"
       step "${source%.cu}"
     done
     for binary in *.test; do step env CUDA_CACHE_DISABLE=1 "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
     step ./gpudsp bench --suite
+    step bench/acquire.sh ./gpudsp
+    step bench/spectrum.sh ./gpudsp
     ;;
   *)
     echo "usage: run.sh [test] [sanitize] [bench]" >&2
