@@ -46,29 +46,43 @@ __device__ float2 fma(float2 a, float2 b, float2 c) {
   return {fmaf(a.x, b.x, fmaf(-a.y, b.y, c.x)), fmaf(a.x, b.y, fmaf(a.y, b.x, c.y))};
 }
 
-// Sums each interval of each edge by itself. turns[f] is how far fine Doppler f, which is
-// blockIdx.y, turns in a code period.
+// Sums each interval of K periods by itself. turns[f] is how far fine Doppler f, which is
+// blockIdx.y, turns in a code period. The edges within a stride, at most OFFSETS, meet the
+// same values of the secondary code, and share their turned correlations.
+template <int K, int OFFSETS>
 __global__ void sum_directly(unsigned long long* peaks, double* moments, float* surface, const float2* correlations,
                              const float2* turns, const signed char* secondary, Shape s) {
   const Column column(s, correlations);
-  const float2 turn = turns[blockIdx.y];
+  const float2 back{turns[blockIdx.y].x, -turns[blockIdx.y].y}, zero{0, 0};
+  const int length = max(s.secondary, 1);
   Cell cell;
-  for (int edge = 0; edge < s.edges; edge++) {
-    float power = 0;
-#pragma unroll 4
+  for (int edge = 0; edge < s.edges; edge += s.stride) {
+    const int offsets = min(s.stride, s.edges - edge);
+    float power[OFFSETS] = {};
+#pragma unroll(K == 1 ? 4 : 1)
     for (int j = 0; j < s.sums; j++) {
-      const int first = edge % s.stride + j * s.stride;
-      int phase = s.secondary ? ((first - edge) % s.secondary + s.secondary) % s.secondary : 0;
-      float2 sum{0, 0};
-      for (int i = 0; i < s.coherent; i++) {
-        const float2 x = column[first + i];
-        const float sign = secondary[phase];
-        sum = fma(sum, turn, {sign * x.x, sign * x.y});
-        if (++phase >= s.secondary) phase = 0;
+      float2 turned[OFFSETS - 1 + K], mixer = back;
+      turned[0] = column[j * s.stride];
+#pragma unroll
+      for (int i = 1; i < OFFSETS - 1 + K; i++) {
+        turned[i] = fma(i < offsets - 1 + K ? column[j * s.stride + i] : zero, mixer, zero);
+        mixer = fma(mixer, back, zero);
       }
-      power += sum.x * sum.x + sum.y * sum.y;
+      float2 sums[OFFSETS] = {};
+      int phase = K == 1 ? 0 : ((j * s.stride - edge) % length + length) % length;
+#pragma unroll
+      for (int i = 0; i < K; i++) {
+        const float sign = K == 1 ? 1 : secondary[phase];
+        if (++phase == length) phase = 0;
+#pragma unroll
+        for (int e = 0; e < OFFSETS; e++) sums[e].x += sign * turned[e + i].x, sums[e].y += sign * turned[e + i].y;
+      }
+#pragma unroll
+      for (int e = 0; e < OFFSETS; e++) power[e] += sums[e].x * sums[e].x + sums[e].y * sums[e].y;
     }
-    cell.add(power);
+#pragma unroll
+    for (int e = 0; e < OFFSETS; e++)
+      if (e < offsets) cell.add(power[e]);
   }
   column.report(s, blockIdx.y, cell, peaks, moments, surface);
 }

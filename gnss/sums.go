@@ -43,10 +43,11 @@ func (g *grid) slides() bool { return g.secondary == nil && g.symbol > 0 && g.co
 
 // sumKernel returns the name of the kernel that suits the grid.
 func (g *grid) sumKernel() string {
+	stride := g.longestStride()
 	if g.slides() {
-		return fmt.Sprintf("slide<%d, %d, %d>", g.coherent, g.longestStride(), g.group)
+		return fmt.Sprintf("slide<%d, %d, %d>", g.coherent, stride, g.group)
 	}
-	return "sum_directly"
+	return fmt.Sprintf("sum_directly<%d, %d>", g.coherent, min(stride, g.edges(stride)))
 }
 
 // sumLaunch returns its launch for so many pairs of a code and a coarse Doppler.
