@@ -40,7 +40,7 @@ func (s *search) drawPlots(result *gnss.Result, surfaceOf func(prn int) (*gnss.S
 		shown []gnss.Satellite
 	)
 	for _, found := range result.Satellites {
-		if bars = append(bars, plots.Satellite{PRN: found.PRN, CN0: found.CN0, Detected: found.Detected}); found.Detected {
+		if bars = append(bars, plots.Satellite{PRN: found.PRN, CN0: hundredths(found.CN0), Detected: found.Detected}); found.Detected {
 			shown = append(shown, found)
 		}
 	}
@@ -58,7 +58,7 @@ func (s *search) drawPlots(result *gnss.Result, surfaceOf func(prn int) (*gnss.S
 		var surface *gnss.Surface
 		if surface, err = surfaceOf(shown[i].PRN); err == nil {
 			picture := surfacePicture(surface, shown[i])
-			picture.Title = fmt.Sprintf("%s %s %d in %s: %.1f dB-Hz", s.signal.Name, label, shown[i].PRN, name, shown[i].CN0)
+			picture.Title = fmt.Sprintf("%s %s %d in %s: %.1f dB-Hz", s.signal.Name, label, shown[i].PRN, name, hundredths(shown[i].CN0))
 			if !shown[i].Detected {
 				picture.Title += ", not detected"
 			}

@@ -1,7 +1,10 @@
-// Gpudsp checks and measures the devices that the gpudsp module runs on.
+// Gpudsp finds satellites and spectra in radio recordings, on a GPU or the CPU.
 //
-//	gpudsp doctor    show the devices and libraries, and test them
-//	gpudsp bench     measure transforms, beside cuFFT, the CPU and FFTW
+//	gpudsp acquire     find navigation satellites in a recording
+//	gpudsp spectrum    compute a recording's power spectrum
+//	gpudsp simulate    write a recording of simulated satellites
+//	gpudsp doctor      show the devices and libraries, and test them
+//	gpudsp bench       measure transforms, beside cuFFT, the CPU and FFTW
 //
 // Results go to standard output, and progress and notes to standard error. The
 // exit status is 0, 1 for a failure, or 2 for wrong usage.

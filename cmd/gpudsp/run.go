@@ -29,8 +29,9 @@ func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "gpudsp",
 		Short: "Safe, fast GPU signal processing",
-		Example: `  gpudsp doctor    # is this machine ready?
-  gpudsp bench     # how fast is it?`,
+		Example: `  gpudsp acquire --demo    # find simulated satellites
+  gpudsp doctor            # is this machine ready?
+  gpudsp bench             # how fast is it?`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
