@@ -3,6 +3,8 @@ package cufft_test
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
@@ -39,7 +41,12 @@ func TestPlanThatDoesNotFit(t *testing.T) {
 		before := Must(e.Device.Memory())
 		err := Err(cufft.NewC2CBatch(e.Stream, 100_000_007, 1))
 		e.Log(err)
-		Refused(e, err, gpudsp.ErrOutOfMemory, "work area", " bytes")
+		Refused(e, err, gpudsp.ErrOutOfMemory)
+		// A prime length runs as a convolution, on at least as much as the data.
+		need := regexp.MustCompile(`work area\D*(\d+) bytes`).FindStringSubmatch(fmt.Sprint(err))
+		if need == nil || Must(strconv.Atoi(need[1])) < 8*100_000_007 {
+			e.Errorf("%q does not give the size of the work area", err)
+		}
 		Check(e, e.Device.Trim())
 		if after := Must(e.Device.Memory()); after.Free < before.Free-16<<20 || after.Allocated != before.Allocated {
 			e.Errorf("the failed plan turned %+v into %+v", before, after)

@@ -195,30 +195,40 @@ func TestPlanKeepsToItsDevice(t *testing.T) {
 
 func TestSharedPlanOrdersItsWorkArea(t *testing.T) {
 	Each(t, func(e Env) {
-		n := Size(1<<13, 1<<20)
-		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, 1)))
-		var wg sync.WaitGroup
-		for g := range 8 {
-			s := e.NewStream()
-			src, dst := Keep(e, Must(gpudsp.Upload(s, Tone(n, g+1)))), Keep(e, Must(gpudsp.Alloc[complex64](s, n)))
-			wg.Go(func() {
-				got, want := make([]complex64, n), make([]complex128, n)
-				want[g+1] = complex(float64(n), 0)
-				for run := range Size(10, 200) {
-					p := plan
-					if run%2 == 1 {
-						p = plan.On(s)
-					}
-					err := errors.Join(gpudsp.Clear(s, dst.MutView()), p.Forward(dst.MutView(), src.View()), gpudsp.CopyToHost(s, got, dst.View()))
-					if err != nil {
-						e.Error(err)
-					}
-					Matches(e, "spectrum", got, want)
-				}
-			})
+		// cuFFT may do without a work area for a power of two, but not for a long prime.
+		power, prime := Size(1<<13, 1<<20), Size(131, 100_003)
+		sharePlan(e, power)
+		if work := sharePlan(e, prime); work == 0 && e.Kind != "cpu" && !testing.Short() {
+			e.Errorf("a length of %d has no work area to share", prime)
 		}
-		wg.Wait()
 	})
+}
+
+// sharePlan runs one plan from eight goroutines, and returns the size of its work area.
+func sharePlan(e Env, n int) int {
+	plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, 1)))
+	var wg sync.WaitGroup
+	for g := range 8 {
+		s := e.NewStream()
+		src, dst := Keep(e, Must(gpudsp.Upload(s, Tone(n, g+1)))), Keep(e, Must(gpudsp.Alloc[complex64](s, n)))
+		wg.Go(func() {
+			got, want := make([]complex64, n), make([]complex128, n)
+			want[g+1] = complex(float64(n), 0)
+			for run := range Size(10, 200) {
+				p := plan
+				if run%2 == 1 {
+					p = plan.On(s)
+				}
+				err := errors.Join(gpudsp.Clear(s, dst.MutView()), p.Forward(dst.MutView(), src.View()), gpudsp.CopyToHost(s, got, dst.View()))
+				if err != nil {
+					e.Error(err)
+				}
+				Matches(e, "spectrum", got, want)
+			}
+		})
+	}
+	wg.Wait()
+	return plan.WorkSize()
 }
 
 func TestForwardAllocatesNothing(t *testing.T) {

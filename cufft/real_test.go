@@ -89,7 +89,10 @@ func TestRealLengths(t *testing.T) {
 		Refused(e, plan.Inverse(Part(reals, 0, 4000), same.View()), gpudsp.ErrOverlap)
 		Refused(e, inPlace.Forward(same, packed), gpudsp.ErrLength, "got 4000 need 4008")
 		Check(e, inPlace.Forward(same, reals.View()))
-		Matches(e, "last row", Download(e, same)[3*501:], DFT(values[3*1002:][:1000], -1)[:501])
+		for row := range 4 {
+			Matches(e, fmt.Sprint("row ", row), Download(e, dst)[row*501:][:501], DFT(values[row*1000:][:1000], -1)[:501])
+			Matches(e, fmt.Sprint("in place, row ", row), Download(e, same)[row*501:][:501], DFT(values[row*1002:][:1000], -1)[:501])
+		}
 	})
 }
 
