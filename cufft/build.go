@@ -67,7 +67,10 @@ func (b *builder) complex(out, in place) error {
 // settles the matter.
 func (b *builder) generated(out, in place) (done bool, err error) {
 	if len(in.Array) > 2 || out.Scalar != kernelgen.Float32 {
-		return b.config.backend == Generated, errNoGenerated()
+		if b.config.backend == Generated {
+			return true, errNoGenerated()
+		}
+		return false, nil
 	}
 	spec := kernelgen.FFT{N: in.Array[1].N, In: in.Port, Out: out.Port}
 	if b.config.backend == Vendor || b.config.backend == Auto && !worthGenerating(spec, !in.ready() || !out.ready()) {
@@ -93,15 +96,7 @@ func worthGenerating(f kernelgen.FFT, fuses bool) bool {
 	if f.N*f.In.Array[0].N < repaysCompile || f.N < 64 || f.In.Array[1].Stride > 1 || f.Out.Array[1].Stride > 1 {
 		return false
 	}
-	var primes []int
-	for p, rest := 2, f.N; p <= kernelgen.MaxPrime; p++ {
-		if rest%p == 0 {
-			primes = append(primes, p)
-		}
-		for rest%p == 0 {
-			rest /= p
-		}
-	}
+	primes, _ := kernelgen.SmallPrimes(f.N, kernelgen.MaxPrime)
 	rough := len(primes) > 1 && slices.Max(primes) > 7 && f.N >= 512
 	return fuses || rough || f.N > 7000 && f.N != 8192 && f.N <= 24576
 }

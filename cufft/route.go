@@ -52,18 +52,20 @@ type route struct {
 	chunk   int
 	// Where each staging area starts in the work area, and then the vendor's part.
 	offsets     [afterArea + 2]int
-	work        int
+	work        int // the bytes that preparedFor rows need
 	preparedFor int // the number of rows that it was last made ready for
 }
 
+// prepare readies the route for some rows, and returns the work area that they need.
 func (r *route) prepare(rows int) (work int, err error) {
+	var whole, rest int
 	if r.fft != nil {
-		if _, err = r.fft.Prepare(min(rows, r.chunk)); err == nil {
-			work, err = r.fft.Prepare(rows % r.chunk)
+		if whole, err = r.fft.Prepare(min(rows, r.chunk)); err == nil {
+			rest, err = r.fft.Prepare(rows % r.chunk)
 		}
 	}
 	// Until the caller has found the memory, no number of rows is ready.
-	r.work, r.preparedFor = max(r.work, r.offsets[afterArea+1]+work), 0
+	r.work, r.preparedFor = r.offsets[afterArea+1]+max(whole, rest), 0
 	return r.work, err
 }
 

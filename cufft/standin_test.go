@@ -4,6 +4,7 @@ package cufft_test
 
 import (
 	"errors"
+	"path/filepath"
 	"testing"
 
 	"github.com/gpudsp/gpudsp"
@@ -24,5 +25,26 @@ func TestFailingEachDriverCall(t *testing.T) {
 	})
 	if !hit["cuLaunchKernel"] || !hit["cufftSetWorkArea"] {
 		t.Errorf("only these were made to fail: %v", hit)
+	}
+}
+
+func TestRowsOverTheWorkLimitDoNotSpoilThePlan(t *testing.T) {
+	const n, limit = 131, 1 << 16
+	NewStandIn(t, "-DcufftMakePlanMany64=modestMakePlanMany64", Must(filepath.Abs("testdata/greedy.c")))
+	_, s := Open(t, "cuda")
+	plan := Keep(t, Must(cufft.NewC2CBatch(s, n, 4, cufft.WithWorkLimit(limit))))
+	in := Noise[complex64](1, 4*n)
+	src, dst := Keep(t, Must(gpudsp.Upload(s, in))).MutView(), Keep(t, Must(gpudsp.Alloc[complex64](s, 4*n))).MutView()
+	run := func(rows int) error {
+		return plan.ExecuteRows(Part(dst, 0, rows*n), Part(src, 0, rows*n).View(), cufft.Forward, rows)
+	}
+	for _, rows := range []int{2, 4} {
+		Refused(t, run(3), gpudsp.ErrOutOfMemory, "limit is 65536")
+		Check(t, run(rows))
+		last := (rows - 1) * n
+		Matches(t, "the last row", Must(gpudsp.Download(s, Part(dst, last, last+n).View())), DFT(in[last:][:n], -1))
+	}
+	if size := plan.WorkSize(); size < 1 || size > limit {
+		t.Errorf("the work area is %d bytes", size)
 	}
 }

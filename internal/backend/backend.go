@@ -189,6 +189,6 @@ type FFT interface {
 	// Short of the whole batch it is 1 or even.
 	MaxRows() int
 	// Prepare readies it for a number of rows, and returns the size of work area
-	// that it needs from now on.
+	// that a run of just those rows needs. Fewer rows may need more.
 	Prepare(rows int) (work int, err error)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/kernelgen"
 	"github.com/gpudsp/gpudsp/internal/layout"
 )
 
@@ -27,7 +28,6 @@ type cudaFFT struct {
 	lib   driver.FFT
 	spec  FFTSpec
 	plans []*vendorPlan // the largest first
-	work  int
 }
 
 type vendorPlan struct {
@@ -56,7 +56,7 @@ func (c *CUDA) NewFFT(spec FFTSpec) (FFT, error) {
 		}
 		limit, err := f.workLimit(p.work)
 		if err == nil && (p.work <= limit || rows == 1) {
-			f.keep(p)
+			f.plans = append(f.plans, p)
 			return f, nil
 		}
 		if err := errs.First(err, f.destroy(p)); err != nil {
@@ -161,21 +161,11 @@ func (f *cudaFFT) transformBytes() int64 {
 // large prime factor runs as a convolution, of at least twice that length.
 func (f *cudaFFT) estimateWork() int64 {
 	for _, n := range f.spec.shape() {
-		for factor := 2; factor <= 127; factor++ {
-			for n%factor == 0 {
-				n /= factor
-			}
-		}
-		if n > 1 {
+		if _, rest := kernelgen.SmallPrimes(n, 127); rest > 1 {
 			return 4 * f.transformBytes() // two arrays of twice the length
 		}
 	}
 	return f.transformBytes()
-}
-
-func (f *cudaFFT) keep(p *vendorPlan) {
-	f.plans = append(f.plans, p)
-	f.work = max(f.work, p.work)
 }
 
 // piece returns the plan that runs next when this many rows are left. If it
@@ -199,19 +189,18 @@ func (f *cudaFFT) find(rows int) *vendorPlan {
 
 func (f *cudaFFT) MaxRows() int { return f.plans[0].rows }
 
-func (f *cudaFFT) Prepare(rows int) (int, error) {
+func (f *cudaFFT) Prepare(rows int) (work int, err error) {
 	for left := rows; left > 0; {
 		p, n := f.piece(left)
 		if p == nil {
-			var err error
 			if p, err = f.plan(n); err != nil {
 				return 0, err
 			}
-			f.keep(p)
+			f.plans = append(f.plans, p)
 		}
-		left -= n
+		work, left = max(work, p.work), left-n
 	}
-	return f.work, nil
+	return work, nil
 }
 
 func (f *cudaFFT) Run(q Queue, a *Args) error {

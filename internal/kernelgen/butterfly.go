@@ -14,15 +14,6 @@ func root(k, n, sign int) complex128 {
 	return complex(cos, float64(sign)*sin)
 }
 
-func leastFactor(n int) int {
-	for f := 2; f*f <= n; f++ {
-		if n%f == 0 {
-			return f
-		}
-	}
-	return n
-}
-
 // graph returns the butterfly. Inputs and outputs alternate real and imaginary parts.
 func (b butterfly) graph() *graph {
 	g := new(graph)

@@ -53,12 +53,8 @@ func (l Limits) Serves(n int) bool {
 	if n < 1 || n > l.SharedMemory/8-2 {
 		return false
 	}
-	for p := 2; p <= MaxPrime; p++ {
-		for n%p == 0 {
-			n /= p
-		}
-	}
-	return n == 1
+	_, rest := SmallPrimes(n, MaxPrime)
+	return rest == 1
 }
 
 // Plan returns the best variant that is known, if there is one.
