@@ -2,7 +2,6 @@ package cuda
 
 import (
 	"crypto/sha256"
-	"regexp"
 	"strings"
 
 	"github.com/pkg/errors"
@@ -12,6 +11,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/compiler"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/ctext"
 	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
@@ -38,12 +38,10 @@ type compileConfig struct {
 	err error
 }
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
 // WithDefine defines a macro. The value is C, on one line.
 func WithDefine(name, value string) CompileOption {
 	return func(c *compileConfig) {
-		if !identifier.MatchString(name) || strings.ContainsAny(value, "\r\n") {
+		if !ctext.IsIdentifier(name) || strings.ContainsAny(value, "\r\n") {
 			c.err = core.Invalidf("define %q as %q: the name must be an identifier, and the value one line", name, value)
 		}
 		c.Options = append(c.Options, "--define-macro="+name+"="+value)
@@ -52,7 +50,7 @@ func WithDefine(name, value string) CompileOption {
 
 // WithHeader gives the source a header that it can #include by name.
 func WithHeader(name, source string) CompileOption {
-	return func(c *compileConfig) { c.Headers[name] = withoutBOM(source) }
+	return func(c *compileConfig) { c.Headers[name] = ctext.WithoutBOM(source) }
 }
 
 // WithNames names kernels and globals that will be asked for, in C++, such as
@@ -75,10 +73,8 @@ func WithFileName(name string) CompileOption {
 	return func(c *compileConfig) { c.FileName = name }
 }
 
-func withoutBOM(text string) string { return strings.TrimPrefix(text, "\ufeff") }
-
 func newRequest(source string, opts []CompileOption) (compiler.Request, error) {
-	c := compileConfig{Request: compiler.Request{Source: withoutBOM(source), FileName: "kernel.cu", Headers: map[string]string{}}}
+	c := compileConfig{Request: compiler.Request{Source: ctext.WithoutBOM(source), FileName: "kernel.cu", Headers: map[string]string{}}}
 	for _, opt := range opts {
 		if opt == nil {
 			return c.Request, core.Unset("an option")
@@ -89,17 +85,7 @@ func newRequest(source string, opts []CompileOption) (compiler.Request, error) {
 	for name, header := range c.Headers {
 		texts = append(texts, name, header)
 	}
-	return c.Request, errs.First(c.err, checkText(texts...))
-}
-
-// checkText refuses what C would take for the end of a string.
-func checkText(texts ...string) error {
-	for _, text := range texts {
-		if at := strings.IndexByte(text, 0); at >= 0 {
-			return core.Invalidf("the text %.20q has a zero at byte %d: it must be UTF-8, not UTF-16 or binary", text, at)
-		}
-	}
-	return nil
+	return c.Request, errs.First(c.err, ctext.Check(texts...))
 }
 
 // source is what a compiled module was made from.

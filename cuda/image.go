@@ -7,6 +7,7 @@ import (
 	"regexp"
 
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/ctext"
 )
 
 const fatbinMagic = "\x50\xed\x55\xba"
@@ -32,8 +33,8 @@ func checkImage(image []byte) ([]byte, error) {
 		// The magic, a version, and the sizes of this header and of the rest.
 		whole = len(image) >= 16 && within(image, uint64(binary.LittleEndian.Uint16(image[6:])), binary.LittleEndian.Uint64(image[8:]))
 	default:
-		text := withoutBOM(string(bytes.TrimRight(image, "\x00")))
-		if checkText(text) != nil || ptxVersion([]byte(text)) == "" {
+		text := ctext.WithoutBOM(string(bytes.TrimRight(image, "\x00")))
+		if ctext.Check(text) != nil || ptxVersion([]byte(text)) == "" {
 			return nil, core.Invalidf("the %d bytes are not a cubin, a fatbin or PTX in UTF-8; for CUDA C use Compile", len(image))
 		}
 		return []byte(text), nil

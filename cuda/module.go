@@ -11,6 +11,7 @@ import (
 	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/backend"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/ctext"
 )
 
 // A Module is code that is loaded on a GPU, with its globals.
@@ -69,7 +70,7 @@ func (m *Module) hold(name string, fn func() error) error {
 	if m == nil || m.res == nil {
 		return core.Unset("module")
 	}
-	if err := checkText(name); err != nil {
+	if err := ctext.Check(name); err != nil {
 		return err
 	}
 	return m.res.Grow(fn)

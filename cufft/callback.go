@@ -1,11 +1,11 @@
 package cufft
 
 import (
-	"regexp"
-	"strings"
+	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/ctext"
 	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/kernelgen"
 )
@@ -35,8 +35,6 @@ type Callback struct {
 
 const maxScratchBytes = 64
 
-var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
-
 // WithLoad applies c to each input element, after its conversion to floating point.
 // The input itself does not change.
 func WithLoad(c Callback) Option { return func(to *config) { to.load = &c } }
@@ -48,14 +46,12 @@ func (c *Callback) check() error {
 	switch {
 	case c == nil:
 		return nil
-	case !identifier.MatchString(c.Name):
+	case !ctext.IsIdentifier(c.Name):
 		return core.Invalidf("the callback's name %q is not an identifier", c.Name)
-	case strings.ContainsRune(c.Source, 0):
-		return core.Invalidf("the source of the callback %s has a zero byte: it must be UTF-8", c.Name)
 	case c.ScratchBytes < 0 || c.ScratchBytes > maxScratchBytes:
 		return core.Invalidf("ScratchBytes is %d, and must be 0 to %d", c.ScratchBytes, maxScratchBytes)
 	}
-	return nil
+	return errors.WithMessage(ctext.Check(c.Source), "the source of the callback "+c.Name)
 }
 
 func (c *Callback) hasData() bool { return c != nil && c.Data != gpudsp.Use{} }
@@ -66,7 +62,7 @@ func (c *Callback) describe() kernelgen.Callback {
 	}
 	data := core.Use(c.Data)
 	return kernelgen.Callback{
-		Source: strings.TrimPrefix(c.Source, "\ufeff"), Name: c.Name,
+		Source: ctext.WithoutBOM(c.Source), Name: c.Name,
 		Elem: data.Elem(), Writable: data.Mode() == core.Write, Scratch: c.ScratchBytes,
 	}
 }
