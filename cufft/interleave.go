@@ -33,12 +33,22 @@ func (c *Interleaver[R, C]) ComplexLen() int { return c.h().transform().outputLe
 
 // Interleave queues a copy from planes, times the forward scale.
 func (c *Interleaver[R, C]) Interleave(dst gpudsp.MutView[C], src Planes[R]) error {
-	return c.h().run("interleave", 0, &call{[2]core.Use{core.Use(dst.Use())}, src.uses(), Forward, c.h().transform().batch()})
+	return c.InterleaveRows(dst, src, c.h().transform().batch())
 }
 
 // Split queues a copy to planes, times the inverse scale.
 func (c *Interleaver[R, C]) Split(dst MutPlanes[R], src gpudsp.View[C]) error {
-	return c.h().run("split", 1, &call{dst.uses(), [2]core.Use{core.Use(src.Use())}, Inverse, c.h().transform().batch()})
+	return c.SplitRows(dst, src, c.h().transform().batch())
+}
+
+// InterleaveRows is Interleave for the first rows of the batch. See [Plan.ExecuteRows].
+func (c *Interleaver[R, C]) InterleaveRows(dst gpudsp.MutView[C], src Planes[R], rows int) error {
+	return c.h().run("interleave", 0, &call{[2]core.Use{core.Use(dst.Use())}, src.uses(), Forward, rows})
+}
+
+// SplitRows is Split for the first rows of the batch. See [Plan.ExecuteRows].
+func (c *Interleaver[R, C]) SplitRows(dst MutPlanes[R], src gpudsp.View[C], rows int) error {
+	return c.h().run("split", 1, &call{dst.uses(), [2]core.Use{core.Use(src.Use())}, Inverse, rows})
 }
 
 // On is [Plan.On].

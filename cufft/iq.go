@@ -33,12 +33,17 @@ func (p *IQPlan[S, C]) OutputLen() int { return p.h().transform().outputLen() }
 
 // Forward is [Plan.Forward].
 func (p *IQPlan[S, C]) Forward(dst gpudsp.MutView[C], src gpudsp.View[S]) error {
-	return p.ExecuteRows(dst, src, Forward, p.h().transform().batch())
+	return p.Execute(dst, src, Forward)
 }
 
 // Inverse is [Plan.Inverse].
 func (p *IQPlan[S, C]) Inverse(dst gpudsp.MutView[C], src gpudsp.View[S]) error {
-	return p.ExecuteRows(dst, src, Inverse, p.h().transform().batch())
+	return p.Execute(dst, src, Inverse)
+}
+
+// Execute is [Plan.Execute].
+func (p *IQPlan[S, C]) Execute(dst gpudsp.MutView[C], src gpudsp.View[S], dir Direction) error {
+	return p.ExecuteRows(dst, src, dir, p.h().transform().batch())
 }
 
 // ExecuteRows is [Plan.ExecuteRows].

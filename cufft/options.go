@@ -73,6 +73,7 @@ type config struct {
 }
 
 // WithBackend chooses the implementation of a transform. The default is [Auto].
+// A converter has only one, and ignores it.
 func WithBackend(b Backend) Option { return func(c *config) { c.backend = b } }
 
 // WithScale multiplies the results of each direction by a factor. The default is 1
@@ -125,8 +126,10 @@ func configure(opts []Option, in kernelgen.Format, real bool) (config, error) {
 		return c, core.Invalidf("WithCentre is for integer input")
 	case c.inPlace && !real:
 		return c, core.Invalidf("WithPadding is for real plans")
+	case c.workLimit < 0:
+		return c, core.Invalidf("the work limit is %d, and must not be negative", c.workLimit)
 	case c.area == nil:
 		return c, core.Unset("the work area")
 	}
-	return c, errs.First(atLeast(0, "the work limit", c.workLimit), c.load.check(), c.store.check())
+	return c, errs.First(c.load.check(), c.store.check())
 }

@@ -20,13 +20,13 @@ func TestBadOptions(t *testing.T) {
 		for text, opt := range map[string]cufft.Option{
 			"finite": cufft.WithScale(1, math.Inf(1)), "NaN": cufft.WithScale(math.NaN(), 1),
 			"integer input": cufft.WithCentre(1), "real plans": cufft.WithPadding(), "work area": cufft.WithWorkArea(nil),
+			"work limit":   cufft.WithWorkLimit(-1),
 			"identifier":   cufft.WithLoad(cufft.Callback{Name: "f(); evil"}),
 			"zero byte":    cufft.WithStore(cufft.Callback{Name: "f", Source: "\x00"}),
 			"ScratchBytes": cufft.WithLoad(cufft.Callback{Name: "f", ScratchBytes: 65}),
 		} {
 			Refused(e, Err(cufft.NewC2CBatch(e.Stream, 8, 1, opt)), gpudsp.ErrInvalid, text)
 		}
-		Refused(e, Err(cufft.NewC2CBatch(e.Stream, 8, 1, cufft.WithWorkLimit(-1))), gpudsp.ErrLength, "work limit")
 		Refused(e, Err(cufft.NewConverter[float32, complex64](e.Stream, rowsOf(8, 1))), gpudsp.ErrInvalid, "real")
 	})
 }
@@ -58,7 +58,11 @@ func TestAutoChooses(t *testing.T) {
 				e.Errorf("%d x %d: got %v, want %v", c.n, c.batch, got, c.want)
 			}
 		}
-		if e.StandIn != nil {
+		if e.StandIn == nil { // which has no real transforms
+			if got := Keep(e, Must(cufft.NewReal[float32, complex64](e.Stream, rowsOf(1023, 8192)))).Backend(); got != cufft.Vendor {
+				e.Errorf("a real plan: got %v", got)
+			}
+		} else {
 			e.Setenv("GPUDSP_CUDA_LIBS", e.StandIn.Dir)
 			if got := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 1023, 8192))).Backend(); got != cufft.Vendor {
 				e.Errorf("without NVRTC: got %v", got)

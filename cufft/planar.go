@@ -49,12 +49,17 @@ func (p *PlanarPlan[R]) OutputLen() int { return p.h().transform().outputLen() }
 
 // Forward is [Plan.Forward].
 func (p *PlanarPlan[R]) Forward(dst MutPlanes[R], src Planes[R]) error {
-	return p.ExecuteRows(dst, src, Forward, p.h().transform().batch())
+	return p.Execute(dst, src, Forward)
 }
 
 // Inverse is [Plan.Inverse].
 func (p *PlanarPlan[R]) Inverse(dst MutPlanes[R], src Planes[R]) error {
-	return p.ExecuteRows(dst, src, Inverse, p.h().transform().batch())
+	return p.Execute(dst, src, Inverse)
+}
+
+// Execute is [Plan.Execute].
+func (p *PlanarPlan[R]) Execute(dst MutPlanes[R], src Planes[R], dir Direction) error {
+	return p.ExecuteRows(dst, src, dir, p.h().transform().batch())
 }
 
 // ExecuteRows is [Plan.ExecuteRows].

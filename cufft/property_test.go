@@ -119,8 +119,8 @@ func realProperty[R cufft.Real, C cufft.Complex](c trial) {
 	samples.holds(c.summary+": inverse", c.first(want), Tolerance[C]())
 	spectrum.unchanged(c.summary + ": inverse")
 	samples, _ = sides()
-	c.check(plan.InverseDestroying(samples.view, spectrum.view))
-	samples.holds(c.summary+": destroying inverse", want, Tolerance[C]())
+	c.check(plan.InverseDestroyingRows(samples.rows(c.rows, c.Batch), spectrum.rows(c.rows, c.Batch), c.rows))
+	samples.holds(c.summary+": destroying inverse", c.first(want), Tolerance[C]())
 }
 
 func TestRandomRealPlans(t *testing.T) {
@@ -291,14 +291,14 @@ func interleaverProperty[R cufft.Real, C cufft.Complex](c trial) {
 		return newPlanes[R](c, c.inPlaces(), convert.PlaneLen()), newGuarded[C](c.Env, c.rng, c.outPlaces(), convert.ComplexLen())
 	}
 	apart, together := sides()
-	c.check(convert.Interleave(together.view, apart.rows(c.Batch, c.Batch).View()))
-	together.holds(c.summary, times(apart.values(), c.scales[cufft.Forward]), Tolerance[C]())
+	c.check(convert.InterleaveRows(together.rows(c.rows, c.Batch), apart.rows(c.rows, c.Batch).View(), c.rows))
+	together.holds(c.summary, times(c.first(apart.values()), c.scales[cufft.Forward]), Tolerance[C]())
 	apart, together = sides()
-	if err := convert.Split(apart.rows(c.Batch, c.Batch), together.view.View()); !distinct(c.inPlaces()) {
+	if err := convert.SplitRows(apart.rows(c.rows, c.Batch), together.rows(c.rows, c.Batch).View(), c.rows); !distinct(c.inPlaces()) {
 		Refused(c, err, gpudsp.ErrOverlap)
 	} else {
 		c.check(err)
-		apart.holds(c.summary, times(together.values(), c.scales[cufft.Inverse]), Tolerance[C]())
+		apart.holds(c.summary, times(c.first(together.values()), c.scales[cufft.Inverse]), Tolerance[C]())
 	}
 }
 

@@ -120,7 +120,7 @@ func (p *RealPlan[R, C]) Inverse(dst gpudsp.MutView[R], src gpudsp.View[C]) erro
 
 // InverseDestroying is a faster [RealPlan.Inverse] that leaves unspecified values in src.
 func (p *RealPlan[R, C]) InverseDestroying(dst gpudsp.MutView[R], src gpudsp.MutView[C]) error {
-	return p.h().run("inverse", realDestroy, simpleCall(dst.Use(), src.Use(), Inverse, p.h().transform().batch()))
+	return p.InverseDestroyingRows(dst, src, p.h().transform().batch())
 }
 
 // ForwardRows is Forward for the first rows of the batch. See [Plan.ExecuteRows].
@@ -137,8 +137,17 @@ func (p *RealPlan[R, C]) InverseRows(dst gpudsp.MutView[R], src gpudsp.View[C], 
 	return p.h().run("inverse", job, c)
 }
 
+// InverseDestroyingRows is InverseDestroying for the first rows of the batch. See
+// [Plan.ExecuteRows].
+func (p *RealPlan[R, C]) InverseDestroyingRows(dst gpudsp.MutView[R], src gpudsp.MutView[C], rows int) error {
+	return p.h().run("inverse", realDestroy, simpleCall(dst.Use(), src.Use(), Inverse, rows))
+}
+
 // WorkSize is [Plan.WorkSize]. It grows with the first inverse transform.
 func (p *RealPlan[R, C]) WorkSize() int { return p.h().transform().workSize() }
+
+// Backend is [Plan.Backend]. No generated kernel serves real data, so it is [Vendor].
+func (p *RealPlan[R, C]) Backend() Backend { return p.h().transform().chosen() }
 
 // On is [Plan.On].
 func (p *RealPlan[R, C]) On(s *gpudsp.Stream) *RealPlan[R, C] {

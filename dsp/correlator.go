@@ -164,10 +164,10 @@ func (c *Correlator) PeaksRows(dst gpudsp.MutView[Peak], src gpudsp.View[complex
 	return failed("correlate", correlate(c, kernelgen.Peak, dst, src, rows))
 }
 
-// Backend returns cufft.Generated if the work is one kernel, and else cufft.Vendor.
+// Backend returns [cufft.Generated] if the work is one kernel, and else [cufft.Vendor].
 func (c *Correlator) Backend() cufft.Backend { return c.state().chosen() }
 
-// On returns the same correlator, queuing its work on s. See cufft.Plan.On.
+// On returns the same correlator, queuing its work on s. See [cufft.Plan.On].
 func (c *Correlator) On(s *gpudsp.Stream) *Correlator {
 	if c == nil {
 		return nil

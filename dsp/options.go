@@ -24,16 +24,17 @@ type config struct {
 }
 
 // WithBackend chooses between one generated kernel and the vendor's FFT with small
-// kernels around it. The default, cufft.Auto, is the first wherever it can be had.
+// kernels around it. The default, [cufft.Auto], is the first wherever it can be had.
 func WithBackend(b cufft.Backend) Option {
 	return Option{"WithBackend", func(c *config) { c.backend = b }}
 }
 
 // WithScale multiplies each input sample by a factor, after the centre is taken off.
+// So a power changes by its square.
 func WithScale(scale float64) Option { return Option{"WithScale", func(c *config) { c.scale = scale }} }
 
-// WithCentre sets the value that counts as zero in integer samples. The default is
-// 127.5 for uint8, and 0 for signed types.
+// WithCentre sets the value that counts as zero in integer samples, in I and in Q. The
+// default is 127.5 for uint8, and 0 for signed types. It is for integer samples only.
 func WithCentre(centre float64) Option {
 	return Option{"WithCentre", func(c *config) { c.centre = centre }}
 }
@@ -44,7 +45,8 @@ func WithHop(hop int) Option { return Option{"WithHop", func(c *config) { c.hop 
 
 // WithWorkLimit caps the bytes of device memory that a [Correlator] works in, beside the
 // spectra of its references. Its rows then run in smaller chunks. If the limit is less
-// than 32 bytes for each sample of a row, the error is gpudsp.ErrOutOfMemory.
+// than 32 bytes for each sample of a row, the error is [gpudsp.ErrOutOfMemory]. The
+// default, 0, sets no limit.
 func WithWorkLimit(bytes int) Option {
 	return Option{"WithWorkLimit", func(c *config) { c.workLimit = bytes }}
 }

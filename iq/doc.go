@@ -3,7 +3,10 @@
 // A [Reader] streams one channel of a raw file, a SigMF recording or archive, or a WAV or
 // RF64 file, in constant memory. [Reader.Read] gives complex64 samples, with integers
 // scaled to about ±1. [ReadInts] gives 8- and 16-bit samples unscaled, which is several
-// times less to copy to a GPU. A Reader or [Writer] is for one goroutine at a time.
+// times less to copy to a GPU.
+//
+// A Reader or [Writer] is for one goroutine at a time. [Reader.Clone] makes a reader for
+// another, and any goroutine may call [Writer.Close] to give up a recording.
 //
 // The sample type and rate are never guessed: where neither the file nor an option gives
 // one, the error matches [ErrUnknownFormat] or [ErrUnknownRate]. Damage that leaves the

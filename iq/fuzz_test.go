@@ -12,7 +12,7 @@ func section(b []byte) *io.SectionReader {
 
 // readsWhole checks that whatever parses gives the samples it promises, out of size bytes.
 func readsWhole(t *testing.T, size int, parse func(*Reader) error) {
-	r := &Reader{config: configure([]Option{WithChannel(0)}), channels: 1}
+	r := &Reader{config: config{channel: new(0)}, channels: 1}
 	if _, err := r.finish(parse(r)); err != nil {
 		return
 	}

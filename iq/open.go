@@ -23,7 +23,10 @@ func Open(path string, opts ...Option) (*Reader, error) {
 	if path == "-" {
 		return NewReader(os.Stdin, opts...)
 	}
-	r := &Reader{name: path, config: configure(opts), channels: 1}
+	r := &Reader{name: path, channels: 1}
+	if err := r.config.apply(opts); err != nil {
+		return nil, err
+	}
 	return r.finish(r.openPath(path))
 }
 
@@ -34,7 +37,10 @@ func NewReader(src io.Reader, opts ...Option) (*Reader, error) {
 	if src == nil {
 		return nil, errors.New("iq: the source is nil")
 	}
-	r := &Reader{name: "input", config: configure(opts), channels: 1}
+	r := &Reader{name: "input", channels: 1}
+	if err := r.config.apply(opts); err != nil {
+		return nil, err
+	}
 	return r.finish(r.openSource(src, ""))
 }
 

@@ -1,5 +1,7 @@
 package iq
 
+import "github.com/pkg/errors"
+
 // An Option tells [Open] or [NewReader] how to read a file.
 type Option func(*config)
 
@@ -33,12 +35,12 @@ func WithInvertQ() Option { return func(c *config) { c.invertQ = true } }
 // WithSwapIQ reads complex samples that are stored Q first. It applies before [WithInvertQ].
 func WithSwapIQ() Option { return func(c *config) { c.swapIQ = true } }
 
-func configure(opts []Option) config {
-	var c config
+func (c *config) apply(opts []Option) error {
 	for _, opt := range opts {
-		if opt != nil {
-			opt(&c)
+		if opt == nil {
+			return errors.New("iq: an option is nil")
 		}
+		opt(c)
 	}
-	return c
+	return nil
 }

@@ -54,6 +54,7 @@ func TestOpenRefuses(t *testing.T) {
 	refused(t, errOf(Open(dir+"x.ci8")), ErrUnknownRate, "x.ci8")
 	refused(t, errOf(Open(dir+"absent")), fs.ErrNotExist, "absent")
 	refused(t, errOf(Open(dir+"x.ci8", WithRate(math.NaN()))), nil, "NaN")
+	refused(t, errOf(Open(dir+"x.ci8", rate, nil)), nil, "option is nil")
 	refused(t, errOf(Open(dir+"x.ci8", rate, WithChannel(1))), nil, "channel 1")
 	refused(t, errOf(Open(dir+"x.ci8", rate, WithCentre(1))), nil, "unsigned")
 	refused(t, errOf(Open(dir+"x.cu8", rate, WithCentre(256))), nil, "centre 256")

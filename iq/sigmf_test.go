@@ -79,9 +79,9 @@ func TestNonConformingDataset(t *testing.T) {
 }
 
 func TestRateAsText(t *testing.T) {
-	for text, opt := range map[string]Option{`"4e6"`: nil, `"4 MHz"`: WithRate(4e6)} {
+	for text, opts := range map[string][]Option{`"4e6"`: nil, `"4 MHz"`: {WithRate(4e6)}} {
 		dir := folder(t, "x.sigmf-meta", meta(`, "core:sample_rate": `+text, ""), "x.sigmf-data", sampleA)
-		if r := open(t, dir+"x", opt); r.Rate() != 4e6 {
+		if r := open(t, dir+"x", opts...); r.Rate() != 4e6 {
 			t.Errorf("%s: got a rate of %v", text, r.Rate())
 		}
 	}
