@@ -2,6 +2,7 @@ package dsp_test
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/dsp"
@@ -42,4 +43,55 @@ func ExamplePSD() {
 	must(0, psd.Execute(power.MutView(), samples.View()))
 	fmt.Printf("%.0f\n", must(gpudsp.Download(stream, power.View())))
 	// Output: [100 400 100 0]
+}
+
+// A stream of any length goes in block by block.
+func ExamplePSD_Accumulate() {
+	dev := must(gpudsp.Open("auto"))
+	defer dev.Close()
+	stream := must(dev.NewStream())
+	psd := must(dsp.NewPSD[float32](stream, dsp.Rectangular(2), 2, 1))
+	block := must(gpudsp.Alloc[float32](stream, psd.InputLen()))
+	power := must(gpudsp.Alloc[float32](stream, psd.OutputLen()))
+
+	for _, samples := range [][]float32{{1, 1}, {2, -2}} { // powers of 4 in bin 0, and 16 in bin 1
+		must(0, gpudsp.CopyToDevice(stream, block.MutView(), samples))
+		must(0, psd.Accumulate(block.View()))
+	}
+	must(0, psd.Read(power.MutView()))
+	fmt.Printf("%.0f\n", must(gpudsp.Download(stream, power.View())))
+	// Output: [2 8]
+}
+
+func ExampleSpectrogram() {
+	dev := must(gpudsp.Open("auto"))
+	defer dev.Close()
+	stream := must(dev.NewStream())
+	spectrogram := must(dsp.NewSpectrogram[complex64](stream, dsp.Rectangular(4), 4, 2))
+	samples := must(gpudsp.Upload(stream, []complex64{1, 1i, -1, -1i, 1, -1, 1, -1})) // bin 1, then bin 2
+	power := must(gpudsp.Alloc[float32](stream, spectrogram.OutputLen()))
+
+	must(0, spectrogram.Execute(power.MutView(), samples.View()))
+	for row := range slices.Chunk(must(gpudsp.Download(stream, power.View())), 4) {
+		fmt.Printf("%.0f\n", row)
+	}
+	// Output:
+	// [0 16 0 0]
+	// [0 0 16 0]
+}
+
+// Each output is a sample less the one before.
+func ExampleFilter() {
+	dev := must(gpudsp.Open("auto"))
+	defer dev.Close()
+	stream := must(dev.NewStream())
+	filter := must(dsp.NewFilter(stream, []complex64{1, -1}, 4))
+	squares := must(gpudsp.Upload(stream, []complex64{1, 4, 9, 16, 25}))
+	steps := must(gpudsp.Alloc[complex64](stream, filter.OutputLen()))
+
+	must(0, filter.Execute(steps.MutView(), squares.View()))
+	for _, step := range must(gpudsp.Download(stream, steps.View())) {
+		fmt.Printf("%.1f ", real(step))
+	}
+	// Output: 3.0 5.0 7.0 9.0
 }
