@@ -25,7 +25,7 @@ func TestNoiselessDelaysAreExact(t *testing.T) {
 	Computing(t, func(e Env) {
 		for _, rate := range []int{5500000, 4092000, 2046000, 16368000} {
 			for _, sums := range []int{1, 4} {
-				a := acquirer[complex64](e, gnss.GPSL1CA(), float64(rate), gnss.WithPRNs(7, 8), gnss.WithSums(sums), gnss.WithDopplers(-500, 500))
+				a := acquirer[complex64](e, gnss.GPSL1CA(), float64(rate), gnss.WithPRNs(7, 8), gnss.WithSums(sums), gnss.WithDopplerRange(-500, 500))
 				for _, delay := range []int{0, 1234, rate/1000 - 1} {
 					got := Must(a.Acquire(e.Context(), plainGPS(7, rate, delay, sums*rate/1000, 0))).Satellites
 					if s := got[0]; !s.Detected || s.Delay != delay || math.Abs(s.FineDelay-float64(delay)) > 0.02 || math.Abs(s.Doppler) > 1 || got[1].Detected {
@@ -44,18 +44,20 @@ func TestEdgesOfTheGrid(t *testing.T) {
 			return acquireScene(e, scene, append(opts, gnss.WithPRNs(3), gnss.WithSums(4), gnss.WithDopplerStep(500))...).Satellites[0]
 		}
 		for _, sign := range []float64{-1, 1} {
-			if s := find(sign*7400, gnss.WithDopplers(-7000, 7000)); !s.Detected || s.Doppler != sign*7000 || !s.OnEdge || s.Delay != 3990 {
+			if s := find(sign*7400, gnss.WithDopplerRange(-7000, 7000)); !s.Detected || s.Doppler != sign*7000 || !s.OnEdge || s.Delay != 3990 {
 				e.Errorf("%v Hz: got %+v, want it on the edge", sign*7400, s)
 			}
 		}
-		if s := find(-9500, gnss.WithDopplers(-30e3, 30e3)); !s.Detected || math.Abs(s.Doppler+9500) > 30 || s.OnEdge {
+		if s := find(-9500, gnss.WithDopplerRange(-30e3, 30e3)); !s.Detected || math.Abs(s.Doppler+9500) > 30 || s.OnEdge {
 			e.Errorf("-9500 Hz: got %+v", s)
 		}
+		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 4e6, Emitters: []gnss.Emitter{{PRN: 3, Doppler: 470, CN0: 50}}}
+		findsScene(e, "a huge step", acquireScene(e, scene, gnss.WithPRNs(3), gnss.WithDopplerStep(1e300)), scene, tolerance{10, 0.4, 1.5})
 		for _, c := range []struct {
 			lo, hi           float64
 			detected, onEdge bool
 		}{{-50, 20, true, false}, {7900, 8100, true, false}, {3992, 4100, true, true}, {3900, 3988, true, true}, {100, 3900, false, false}, {0, 1e6, true, false}} {
-			s := find(100, gnss.WithDopplers(-1000, 1000), gnss.WithDelays(c.lo, c.hi))
+			s := find(100, gnss.WithDopplerRange(-1000, 1000), gnss.WithDelayRange(c.lo, c.hi))
 			if s.Detected != c.detected || c.detected && (s.OnEdge != c.onEdge || math.Abs(s.FineDelay-3990) > 1.5) {
 				e.Errorf("%+v: got %+v", c, s)
 			}
@@ -71,7 +73,7 @@ func TestAnyRateAndIF(t *testing.T) {
 		} {
 			scene.Signal, scene.Seed = gnss.GPSL1CA(), uint64(i)
 			scene.Emitters = []gnss.Emitter{{PRN: 1, Doppler: 1371, Delay: scene.Rate * 3.7e-3, CN0: 47}, {PRN: 195, Doppler: 620, Delay: -0.3, CN0: 45}}
-			result := acquireScene(e, scene, gnss.WithPRNs(195, 2, 1), gnss.WithDopplers(0, 2000), gnss.WithSums(20))
+			result := acquireScene(e, scene, gnss.WithPRNs(195, 2, 1), gnss.WithDopplerRange(0, 2000), gnss.WithSums(20))
 			within := tolerance{8, max(0.3, scene.Rate/1.023e6/16), 1}
 			if scene.Rate < 2e6 {
 				within.cn0 = 3.5 // much of the signal is aliased
@@ -90,11 +92,11 @@ func TestEveryCoherentTimeKeepsWithinBits(t *testing.T) {
 		for coherent := 1; coherent <= 20; coherent++ {
 			scene := gnss.Scene{Signal: toySignal(511, 2, 20), Rate: 2.048e6, Seed: uint64(coherent)}
 			scene.Emitters = []gnss.Emitter{{PRN: 1, Doppler: 1000 + 7*float64(coherent), Delay: 2048*float64(coherent*7%20) + 100, CN0: 42, Bits: []int8{1, -1}}}
-			result := acquireScene(e, scene, ms(coherent), gnss.WithSums(max(4, 40/coherent)), gnss.WithDopplers(900, 1250))
+			result := acquireScene(e, scene, ms(coherent), gnss.WithSums(max(4, 40/coherent)), gnss.WithDopplerRange(900, 1250))
 			findsScene(e, fmt.Sprint(coherent, " ms"), result, scene, tolerance{4, 0.3, 1.3})
 			// The mean at the satellite's Doppler holds its own triangle and sidelobes too.
 			snr := math.Pow(10, 4.2) * float64(coherent) / 1e3
-			if loss := 10 * math.Log10(result.Satellites[0].Ratio/((1+snr)/(1+snr*1.33/511))); loss < -1.2 || loss > 1.2 {
+			if loss := 10 * math.Log10(result.Satellites[0].PeakToMean/((1+snr)/(1+snr*1.33/511))); loss < -1.2 || loss > 1.2 {
 				e.Errorf("%d ms: the peak is %.1f dB from what whole intervals give", coherent, loss)
 			}
 		}
@@ -105,8 +107,8 @@ func TestShortestRecordingsServe(t *testing.T) {
 	Computing(t, func(e Env) {
 		for _, c := range []struct{ coherent, sums int }{{1, 1}, {1, 4}, {7, 3}, {20, 1}, {20, 2}} {
 			scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2500100, Emitters: []gnss.Emitter{{PRN: 9, Doppler: -333, Delay: 26000, CN0: 50, Bits: []int8{1, -1}}}}
-			a := acquirer[complex64](e, scene.Signal, scene.Rate, gnss.WithPRNs(9, 10), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplers(-600, 0))
-			least, most := a.InputLen()
+			a := acquirer[complex64](e, scene.Signal, scene.Rate, gnss.WithPRNs(9, 10), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplerRange(-600, 0))
+			least, most := a.InputRange()
 			if periods := float64(c.coherent * c.sums); least != int(2500.1*periods+1e-6) || most < least {
 				e.Fatalf("%+v: the lengths are %d to %d", c, least, most)
 			}
@@ -131,10 +133,10 @@ func TestOtherSignals(t *testing.T) {
 			{toySignal(1000, 2, 2), 3.3e6, 1, 2, 2, 15},
 		} {
 			scene := gnss.Scene{Signal: c.signal, Rate: c.rate, Seed: 5, Emitters: []gnss.Emitter{{PRN: c.present, Doppler: 3021, Delay: c.rate * 6.48e-3, CN0: 43}}}
-			result := acquireScene(e, scene, gnss.WithPRNs(c.present, c.absent), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplers(2900, 3150))
+			result := acquireScene(e, scene, gnss.WithPRNs(c.present, c.absent), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplerRange(2900, 3150))
 			name := fmt.Sprintf("%s, %d ms", c.signal.Name, c.coherent)
 			findsScene(e, name, result, scene, tolerance{6, max(0.3, c.rate/c.signal.ChipRate/12), 2.2})
-			if want := math.Pow(10, 4.3) * float64(c.coherent) / 1e3; max(result.Satellites[0].Ratio, result.Satellites[1].Ratio) < 0.4*want {
+			if want := math.Pow(10, 4.3) * float64(c.coherent) / 1e3; max(result.Satellites[0].PeakToMean, result.Satellites[1].PeakToMean) < 0.4*want {
 				e.Errorf("%s: the ratios are %+v, and the SNR is %.0f", name, result.Satellites, want)
 			}
 		}
@@ -146,7 +148,7 @@ func TestDriftIsFollowed(t *testing.T) {
 	Computing(t, func(e Env) {
 		scene := gnss.Scene{Signal: toySignal(511, 2, 20), Rate: 2e6, Seed: 3, Emitters: []gnss.Emitter{{PRN: 2, Doppler: -40010, Delay: 5555.5, CN0: 29}}}
 		for _, coherent := range []int{1, 20} {
-			result := acquireScene(e, scene, ms(coherent), gnss.WithSums(500/coherent), gnss.WithDopplers(-40125, -39875))
+			result := acquireScene(e, scene, ms(coherent), gnss.WithSums(500/coherent), gnss.WithDopplerRange(-40125, -39875))
 			findsScene(e, fmt.Sprint(coherent, " ms"), result, scene, tolerance{5, 0.6, 1.5})
 		}
 	})
@@ -156,77 +158,11 @@ func TestWeakSatellite(t *testing.T) {
 	Computing(t, func(e Env) {
 		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 4e6, Seed: 1, Emitters: []gnss.Emitter{{PRN: 4, Doppler: 8071, Delay: 51234.4, CN0: 25}}}
 		reach := float64(Size(100, 10e3))
-		result := acquireScene(e, scene, firstPRNs(Size(5, 32)), ms(20), gnss.WithSums(14), gnss.WithDopplers(8100-2*reach, 8100))
+		result := acquireScene(e, scene, firstPRNs(Size(5, 32)), ms(20), gnss.WithSums(14), gnss.WithDopplerRange(8100-2*reach, 8100))
 		findsScene(e, "25 dB-Hz", result, scene, tolerance{2, 1, 2.5})
 		if result.DopplerStep != 12.5 {
 			e.Errorf("the step is %v Hz", result.DopplerStep)
 		}
-	})
-}
-
-func TestStrongSatellitesDoNotLeak(t *testing.T) {
-	Computing(t, func(e Env) {
-		for i, c := range []struct {
-			cn0            float64
-			coherent, sums int
-			lo, hi         float64
-		}{{50, 1, 100, 0, 500}, {57, 1, 10, 0, 1000}, {65, 1, 2, 0, 1000}, {46, 20, 3, 200, 270}, {52, 10, 4, 200, 270}} {
-			// They are not among the PRNs that are searched for, so nothing can know of them.
-			scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2.6e6, Seed: uint64(i), Emitters: []gnss.Emitter{
-				{PRN: 31, Doppler: 2240, Delay: 777, CN0: c.cn0}, {PRN: 32, Doppler: -1300, Delay: 9000, CN0: c.cn0 - 3},
-			}}
-			if OnGPU && !testing.Short() {
-				c.lo, c.hi = -5e3, 5e3
-			}
-			result := acquireScene(e, scene, firstPRNs(Size(12, 30)), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplers(c.lo, c.hi))
-			findsScene(e, fmt.Sprintf("%+v", c), result, scene, tolerance{})
-		}
-	})
-}
-
-// Random codes have a few peaks of cross-correlation far above the rest.
-func TestRarePeaksOfCrossCorrelation(t *testing.T) {
-	Computing(t, func(e Env) {
-		passed := 0
-		for i := range Size(6, 24) {
-			scene := gnss.Scene{Signal: toySignal(255, 16, 20), Rate: 0.7e6, IF: 31e3, Seed: uint64(i)}
-			scene.Emitters = []gnss.Emitter{{PRN: 1 + i%16, Doppler: 1040, Delay: 1111.3 * float64(i), CN0: 39 + float64(i%3), Bits: []int8{1, -1}}}
-			result := acquireScene(e, scene, ms(20), gnss.WithSums(3), gnss.WithDopplers(1000, 1075))
-			findsScene(e, fmt.Sprint("scene ", i), result, scene, tolerance{3, 0.4, 5})
-			for _, s := range result.Satellites {
-				if !s.Detected && s.Ratio > result.Threshold {
-					passed++
-				}
-			}
-		}
-		if passed < 5 {
-			e.Errorf("only %d cross-correlations passed the threshold", passed)
-		}
-	})
-}
-
-// The cross-correlation is the strongest peak here, and passes the threshold.
-func TestWeakSatelliteBesideCrossCorrelation(t *testing.T) {
-	Computing(t, func(e Env) {
-		strong, weak := gnss.Emitter{PRN: 31, Doppler: 2000, Delay: 777, CN0: 54}, gnss.Emitter{PRN: 1, Doppler: 1330, Delay: 5000, CN0: 29}
-		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2.6e6, Emitters: []gnss.Emitter{strong, weak}}
-		result := acquireScene(e, scene, firstPRNs(3), ms(20), gnss.WithSums(10), gnss.WithDopplers(950, 1400))
-		findsScene(e, "25 dB apart", result, scene, tolerance{3, 0.7, 2.5})
-		if got := result.Satellites; max(got[1].Ratio, got[2].Ratio) < result.Threshold {
-			e.Errorf("no cross-correlation passed the threshold of %v: %+v", result.Threshold, got)
-		}
-	})
-}
-
-func TestDCAndTonesAreNotSatellites(t *testing.T) {
-	Computing(t, func(e Env) {
-		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 3e6, Emitters: []gnss.Emitter{{PRN: 2, Doppler: 10, Delay: 100, CN0: 44}}}
-		a := acquirer[complex64](e, scene.Signal, scene.Rate, firstPRNs(8), gnss.WithDopplers(-1000, 1000))
-		x := sceneSamples(scene, 30000)
-		for i := range x {
-			x[i] += 300 - 200i + complex64(cmplx.Rect(0.2, 2*math.Pi*41e3*float64(i)/scene.Rate))
-		}
-		findsScene(e, "DC and a tone", Must(a.Acquire(e.Context(), x)), scene, tolerance{20, 0.4, 2})
 	})
 }
 
@@ -236,7 +172,7 @@ func findsAs[T dsp.Sample](e Env, isReal bool, convert func(re, im float64) T) {
 	for _, z := range sceneSamples(scene, 60000) {
 		x = append(x, convert(float64(real(z)), float64(imag(z))))
 	}
-	a := acquirer[T](e, scene.Signal, scene.Rate, firstPRNs(2), gnss.WithIF(scene.IF), gnss.WithDopplers(-750, 500))
+	a := acquirer[T](e, scene.Signal, scene.Rate, firstPRNs(2), gnss.WithIF(scene.IF), gnss.WithDopplerRange(-750, 500))
 	findsScene(e, fmt.Sprintf("%T", x), Must(a.Acquire(e.Context(), x)), scene, tolerance{15, 0.5, 1.2})
 }
 

@@ -16,30 +16,31 @@ import (
 // A Result is what one search found.
 type Result struct {
 	Satellites []Satellite // one for each PRN that was searched for
-	// Threshold is the Ratio that noise alone passes at the false-alarm rate.
+	// Threshold is the PeakToMean that noise alone passes at the false-alarm rate.
 	Threshold   float64
 	DopplerStep float64 // of the grid, in hertz
-	DelayStep   float64 // of the grid, in samples
+	DelayStep   float64 // of the grid, in chips
 }
 
 // A Satellite is the best match for one PRN. If it is detected, its figures are refined
-// from the samples themselves. Otherwise they are those of the strongest cell of the
-// grid, and for samples that never change they are zero.
+// from the samples themselves. Otherwise they describe noise or interference, and for
+// samples that never change they are zero.
 type Satellite struct {
 	PRN      int
 	Detected bool
 	// Doppler is in hertz, without the IF or the code's offset, and within the range that
 	// was searched.
 	Doppler float64
-	// Delay is the sample nearest to the start of the first code period.
+	// Delay is the sample nearest to the start of the first code period. An [Emitter]'s
+	// is that of a data symbol, so the two differ by whole periods.
 	Delay int
 	// FineDelay is that start with its fraction. It is within half a sample of Delay.
 	FineDelay float64
 	// CN0 is the carrier-to-noise density in dB-Hz. It is never below 0.
 	CN0 float64
-	// Ratio is the power of the peak over the mean power at its Doppler. A peak that passes
-	// the threshold and is not detected looks like another signal's cross-correlation.
-	Ratio float64
+	// PeakToMean is the power of the peak over the mean power at its Doppler. A peak that
+	// passes the threshold and is not detected looks like another signal's doing.
+	PeakToMean float64
 	// OnEdge reports that the peak is at an end of the Dopplers or delays that were
 	// searched, so the satellite may lie beyond.
 	OnEdge bool
@@ -76,11 +77,11 @@ func NewAcquirer[T dsp.Sample](s *gpudsp.Stream, signal Signal, rate float64, op
 	return a, nil
 }
 
-// InputLen returns the fewest samples that a search needs, which is its coherent
+// InputRange returns the fewest samples that a search needs, which is its coherent
 // intervals end to end, and the most that it uses. With the most, every interval is whole
 // wherever the symbols start. With fewer, one may be in two parts, and a coherent time
 // that does not divide a symbol has intervals that cross symbols.
-func (a *Acquirer[T]) InputLen() (least, most int) {
+func (a *Acquirer[T]) InputRange() (least, most int) {
 	if a == nil || a.engine == nil {
 		return 0, 0
 	}
@@ -113,7 +114,7 @@ func (a *Acquirer[T]) Surface(ctx context.Context, samples []T, prn int) (surfac
 
 // search puts the samples on the device, and calls do.
 func (a *Acquirer[T]) search(ctx context.Context, samples []T, do func(*search) error) error {
-	least, most := a.InputLen()
+	least, most := a.InputRange()
 	switch {
 	case most == 0:
 		return invalidf("the acquirer is nil or a zero value")
@@ -134,7 +135,7 @@ func (a *Acquirer[T]) search(ctx context.Context, samples []T, do func(*search) 
 		err = a.convert.Execute(e.input, a.raw.View())
 	}
 	if err == nil {
-		err = s.level()
+		err = s.levelSamples()
 	}
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func BenchmarkAcquire(b *testing.B) {
 			for prn := 1; prn <= 6; prn++ {
 				scene.Emitters = append(scene.Emitters, gnss.Emitter{PRN: prn, Doppler: 1234*float64(prn) - 4000, Delay: 777 * float64(prn), CN0: 43})
 			}
-			_, most := a.InputLen()
+			_, most := a.InputRange()
 			x := sceneSamples(scene, most)
 			Measure(b, 1, func() error {
 				result, err := a.Acquire(b.Context(), x)

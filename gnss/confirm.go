@@ -28,13 +28,13 @@ func (s *search) acquire() (*Result, error) {
 		return nil, err
 	}
 	d := s.detector()
-	result := &Result{Satellites: make([]Satellite, len(s.targets)), Threshold: d.threshold, DopplerStep: s.step, DelayStep: s.lagStep()}
+	result := &Result{Satellites: make([]Satellite, len(s.targets)), Threshold: d.threshold, DopplerStep: s.step, DelayStep: float64(s.chips) / float64(s.lags)}
 	var candidates []candidate
 	for i, target := range s.targets {
 		rows, satellite := s.rowsOf(all, i), &result.Satellites[target.place]
 		bin, detected := d.choose(rows)
 		lag, ratio := rows[bin].peak.lag(), rows[bin].ratio()
-		if *satellite = (Satellite{PRN: target.prn, Detected: detected, Ratio: ratio}); ratio == 0 {
+		if *satellite = (Satellite{PRN: target.prn, Detected: detected, PeakToMean: ratio}); ratio == 0 {
 			continue // silence
 		}
 		satellite.OnEdge = s.onEdge(bin, lag)
@@ -48,14 +48,35 @@ func (s *search) acquire() (*Result, error) {
 			candidates = append(candidates, c)
 		}
 	}
-	parallel(len(candidates), func(i int) {
-		doppler, delay, cn0 := candidates[i].refine()
-		s.measure(candidates[i].Satellite, doppler, delay, cn0)
-	})
+	if err := s.refineAll(candidates); err != nil {
+		return nil, err
+	}
 	if err := s.confirm(candidates, d.threshold); err != nil {
 		return nil, err
 	}
 	return result, nil
+}
+
+func (s *search) refineAll(candidates []candidate) error {
+	refine := func(c candidate) {
+		doppler, delay, cn0 := c.refine()
+		s.measure(c.Satellite, doppler, delay, cn0)
+	}
+	moved := make([]bool, len(candidates))
+	parallel(len(candidates), func(i int) {
+		refine(candidates[i])
+		moved[i] = candidates[i].leaveSidelobe()
+	})
+	for i, c := range candidates {
+		if moved[i] {
+			if err := s.follow(c); err != nil {
+				return err
+			}
+			refine(c)
+			c.OnEdge = c.OnEdge || c.Doppler == s.lowest || c.Doppler == s.highest
+		}
+	}
+	return nil
 }
 
 // measure fills in a satellite's figures. cn0 is in hertz.
@@ -71,13 +92,15 @@ func (g *grid) measure(satellite *Satellite, doppler, delay, cn0 float64) {
 func (s *search) confirm(candidates []candidate, threshold float64) error {
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.CN0, a.CN0) })
 	for _, c := range candidates {
-		if c.CN0+leakMargin < candidates[0].CN0 {
+		if slices.ContainsFunc(candidates, c.isAliasOf) {
+			c.Detected = false
+		} else if c.CN0+leakMargin < candidates[0].CN0 {
 			before := c.amplitude(c.tap)
 			if err := s.follow(c); err != nil {
 				return err
 			}
 			left := c.amplitude(c.tap) / before
-			c.Detected = 1+(c.Ratio-1)*left*left > threshold
+			c.Detected = 1+(c.PeakToMean-1)*left*left > threshold
 		}
 		if c.Detected && c.CN0 > candidates[len(candidates)-1].CN0+leakMargin {
 			if err := s.takeOut(c); err != nil {
@@ -86,6 +109,15 @@ func (s *search) confirm(candidates []candidate, threshold float64) error {
 		}
 	}
 	return nil
+}
+
+// isAliasOf reports whether c is the same signal as another, on a carrier a whole sample
+// rate further from the middle of the band.
+func (c candidate) isAliasOf(other candidate) bool {
+	middle := math.Remainder(c.ifHz, c.rate)
+	apart := math.Remainder(c.offset+c.searched-other.offset-other.searched, c.rate)
+	return math.Abs(middle+c.offset) > math.Abs(middle+other.offset) && math.Abs(apart) < 1/c.period &&
+		math.Abs(math.Remainder(c.FineDelay-other.FineDelay, c.periodSamples())) < c.rate/c.chipRate
 }
 
 // follow despreads a candidate.

@@ -26,6 +26,7 @@ type detector struct {
 	sums, chips float64
 	independent float64 // about how many independent cells a row's mean is made of
 	threshold   float64 // for a row's ratio
+	peakWidth   float64 // the integral of a peak's squared power, in chips: a triangle's, or one lag's
 	cycle       float64 // the rows in which a Doppler gains a cycle in each code period
 	// A pattern or a peak is weaker at a wrong edge than at the right one, so it adds this
 	// share of its variance to a row.
@@ -36,7 +37,7 @@ type detector struct {
 // the correlation of the noise at one lag with that at the next.
 func newDetector(g *grid, stride int, lagLikeness, falseAlarm float64) detector {
 	d := detector{sums: float64(g.sums), chips: min(float64(g.chips), g.periodSamples()), cycle: 1 / (g.period * g.step), dilution: 1}
-	d.independent = 0.75 * d.chips
+	d.independent, d.peakWidth = 0.75*d.chips, max(0.4, d.chips/min(float64(g.lags), g.periodSamples()))
 	edges, edgeLikeness := g.edges(stride), 0.0
 	if g.secondary == nil {
 		edgeLikeness = 1 - 1/float64(g.coherent)
@@ -98,8 +99,11 @@ func (d detector) detects(rows []row, i int) bool {
 func (d detector) pattern(rows []row, i int) float64 {
 	const reach = 10 // cycles on each side
 	excess := func(r row) float64 { return r.variance/(r.mean*r.mean)*d.sums - 1 }
-	height := rows[i].ratio() - 1
-	own := excess(rows[i]) - d.dilution*height*height*0.4/d.chips*d.sums // without a triangle of that height
+	// The peak adds as much as a block of this many chips. A narrow front end widens it, which
+	// can be allowed for once it is well clear of the threshold.
+	ratio := rows[i].ratio()
+	width := min(d.peakWidth*ratio*ratio/(d.threshold*d.threshold), d.peakWidth+1.2)
+	own := excess(rows[i]) - d.dilution*(ratio-1)*(ratio-1)*width/d.chips*d.sums
 	sum, count := own, 1.0
 	for k := -reach; k <= reach; k++ {
 		if j := i + int(math.Round(float64(k)*max(d.cycle, 1))); k != 0 && j >= 0 && j < len(rows) && rows[j].mean > 0 {

@@ -29,8 +29,8 @@ type engine struct {
 	falseAlarm  float64
 	progress    func(float64)
 
-	total, normalise, baseband, sum, despread, cancel *cuda.Op
-	correlator                                        *dsp.Correlator
+	level, baseband, sum, despread, cancel *cuda.Op
+	correlator                             *dsp.Correlator
 
 	// Tables. turns and steps have an entry for each band and coarse Doppler.
 	turns           gpudsp.MutView[uint64]
@@ -40,7 +40,8 @@ type engine struct {
 	signs, replicas gpudsp.MutView[int8]
 
 	input, resampled, correlations, tapSums gpudsp.MutView[complex64]
-	totals, moments                         gpudsp.MutView[float64]
+	counts                                  gpudsp.MutView[int32]
+	moments                                 gpudsp.MutView[float64]
 	peaks                                   gpudsp.MutView[peak]
 	cells                                   gpudsp.MutView[float32] // a piece of a surface
 	starts                                  gpudsp.MutView[int64]
@@ -145,7 +146,7 @@ func (e *engine) compile() {
 	op := func(source, name string, twin any) *cuda.Op {
 		return own(e, func() (*cuda.Op, error) { return cuda.NewOp(e.stream.Device(), source, name, twin) })
 	}
-	e.total, e.normalise = op(samplesSource, "total", total), op(samplesSource, "normalise", normalise)
+	e.level = op(samplesSource, "level", level)
 	e.baseband, e.despread = op(samplesSource, "baseband", baseband), op(samplesSource, "despread", despread)
 	e.sum, e.cancel = op(sumsSource, e.sumKernel(), sumCells), op(samplesSource, "cancel", cancel)
 }
@@ -202,7 +203,7 @@ func (e *engine) allocate() {
 	e.resampled = alloc[complex64](e, e.cut.coarse*e.span(stride)*e.lags)
 	e.correlations = alloc[complex64](e, e.rows(stride, e.cut.coarse)*e.cut.codes*e.rowLen())
 	e.cells = alloc[float32](e, e.cut.coarse*e.fine()*e.lags)
-	e.peaks, e.moments, e.totals = alloc[peak](e, rows), alloc[float64](e, 2*rows), alloc[float64](e, 3)
+	e.peaks, e.moments, e.counts = alloc[peak](e, rows), alloc[float64](e, 2*rows), alloc[int32](e, 2)
 	e.starts, e.tapSums = alloc[int64](e, e.mostStarts()), alloc[complex64](e, e.mostStarts()*parts*taps)
 }
 

@@ -14,10 +14,10 @@ func ExampleAcquirer() {
 	dev := must(gpudsp.Open("auto"))
 	defer dev.Close()
 	acquirer := must(gnss.NewAcquirer[complex64](must(dev.NewStream()), gnss.GPSL1CA(), 4e6,
-		gnss.WithPRNs(6, 7), gnss.WithCoherent(5*time.Millisecond), gnss.WithSums(4), gnss.WithDopplers(-3000, 3000)))
+		gnss.WithPRNs(6, 7), gnss.WithCoherent(5*time.Millisecond), gnss.WithSums(4), gnss.WithDopplerRange(-3000, 3000)))
 	defer acquirer.Close()
 
-	_, most := acquirer.InputLen()
+	_, most := acquirer.InputRange()
 	samples := make([]complex64, most) // an iq.Reader would fill these from a file
 	must(gnss.NewSimulator(gnss.Scene{
 		Signal: gnss.GPSL1CA(), Rate: 4e6,

@@ -17,7 +17,7 @@ import (
 // sameFinding allows only for the rounding of sums that are taken in any order.
 func sameFinding(a, b gnss.Satellite) bool {
 	return a.PRN == b.PRN && a.Detected == b.Detected && a.Delay == b.Delay && a.OnEdge == b.OnEdge &&
-		max(math.Abs(a.Doppler-b.Doppler), math.Abs(a.FineDelay-b.FineDelay), math.Abs(a.CN0-b.CN0), math.Abs(a.Ratio-b.Ratio)) < 0.01
+		max(math.Abs(a.Doppler-b.Doppler), math.Abs(a.FineDelay-b.FineDelay), math.Abs(a.CN0-b.CN0), math.Abs(a.PeakToMean-b.PeakToMean)) < 0.01
 }
 
 func TestFileWithNaNLeavesNoTrace(t *testing.T) {

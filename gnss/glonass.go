@@ -11,7 +11,7 @@ func GLONASSL1OF() Signal {
 	chips := shiftRegister(2+511, 5, 9)[2:]
 	s := Signal{
 		Name: "glonass-l1of", ChipRate: 511e3, Carrier: 1602e6,
-		Symbol: 20, Secondary: slices.Concat(slices.Repeat([]int8{1}, 10), slices.Repeat([]int8{-1}, 10)),
+		SymbolPeriods: 20, Secondary: slices.Concat(slices.Repeat([]int8{1}, 10), slices.Repeat([]int8{-1}, 10)),
 	}
 	for channel := -7; channel <= 6; channel++ {
 		s.Codes = append(s.Codes, Code{PRN: channel, Chips: slices.Clone(chips), Offset: float64(channel) * 562.5e3})

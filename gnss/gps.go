@@ -29,11 +29,11 @@ var caDelays = []struct {
 // millisecond, and 20 ms to a data bit. It has PRNs 1 to 63 for GPS, 120 to 158 for SBAS
 // and 193 to 202 for QZSS. PRNs 34 and 37 have the same code.
 //
-// SBAS symbols last only 2 ms. For those satellites, set Symbol to 2.
+// SBAS symbols last only 2 ms. For those satellites, set SymbolPeriods to 2.
 func GPSL1CA() Signal {
 	const chips = 1023
 	g1, g2 := shiftRegister(chips, 3, 10), shiftRegister(chips, 2, 3, 6, 8, 9, 10)
-	s := Signal{Name: "gps-l1ca", ChipRate: 1.023e6, Carrier: 1575.42e6, Symbol: 20}
+	s := Signal{Name: "gps-l1ca", ChipRate: 1.023e6, Carrier: 1575.42e6, SymbolPeriods: 20}
 	for _, run := range caDelays {
 		for i, delay := range run.delays {
 			s.Codes = append(s.Codes, Code{PRN: run.first + i, Chips: chipProduct(chips, g1, g2, chips-delay)})
@@ -62,7 +62,7 @@ func GPSL5I() Signal {
 	xb := shiftRegister(8191, 1, 3, 4, 6, 7, 8, 12, 13)
 	s := Signal{
 		Name: "gps-l5i", ChipRate: 10.23e6, Carrier: 1176.45e6,
-		Symbol: 10, Secondary: []int8{1, 1, 1, 1, -1, -1, 1, -1, 1, -1},
+		SymbolPeriods: 10, Secondary: []int8{1, 1, 1, 1, -1, -1, 1, -1, 1, -1},
 	}
 	for i, advance := range i5Advances {
 		s.Codes = append(s.Codes, Code{PRN: 1 + i, Chips: chipProduct(chips, xa, xb, advance)})

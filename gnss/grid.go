@@ -57,7 +57,7 @@ func newGrid(signal Signal, rate float64, c config) (*grid, error) {
 }
 
 func (g *grid) setDopplers(c config) error {
-	limit := min(g.rate/2, g.carrier/100)
+	limit := min(g.rate/2, g.carrier/max(100, 2*float64(g.chips))) // past that, the code stretches too much within a period
 	if !(-limit <= c.lowest && c.lowest <= c.highest && c.highest <= limit) {
 		return invalidf("the Dopplers are %g to %g Hz, and must ascend and lie within ±%g", c.lowest, c.highest, limit)
 	}
@@ -67,7 +67,7 @@ func (g *grid) setDopplers(c config) error {
 	interval := g.interval()
 	// What one coarse Doppler can serve: it loses at most 0.22 dB within a period.
 	width := min(0.25/g.period, 2*maxDrift*g.carrier/g.chipRate/(interval*float64(g.sums)))
-	g.lowest, g.highest, g.step = c.lowest, c.highest, c.dopplerStep
+	g.lowest, g.highest, g.step = c.lowest, c.highest, min(c.dopplerStep, 1/interval)
 	if g.step == 0 {
 		g.step = min(0.25/interval, width)
 	}
@@ -174,5 +174,5 @@ func (g *grid) turn(offset, doppler float64) uint64 {
 func (g *grid) onEdge(bin, lag int) bool {
 	place := mod(lag-g.firstLag, g.lags)
 	return g.dopplers > 1 && (bin == 0 || bin == g.dopplers-1) ||
-		g.lagCount > 1 && g.lagCount < g.lags && (place == 0 || place == g.lagCount-1)
+		g.lagCount > 2 && g.lagCount < g.lags && (place == 0 || place == g.lagCount-1)
 }

@@ -24,7 +24,7 @@ func acquirer[T dsp.Sample](e Env, signal gnss.Signal, rate float64, opts ...gns
 func acquireScene(e Env, scene gnss.Scene, opts ...gnss.Option) *gnss.Result {
 	a := Must(gnss.NewAcquirer[complex64](e.Stream, scene.Signal, scene.Rate, append(opts, gnss.WithIF(scene.IF))...))
 	defer a.Close()
-	_, most := a.InputLen()
+	_, most := a.InputRange()
 	return Must(a.Acquire(e.Context(), sceneSamples(scene, most)))
 }
 
@@ -73,7 +73,7 @@ func firstPRNs(n int) gnss.Option {
 
 // toySignal has random codes with a period of 1 ms, which are quick to search for.
 func toySignal(chips, codes, symbol int, secondary ...int8) gnss.Signal {
-	signal := gnss.Signal{Name: "toy", ChipRate: float64(chips) * 1e3, Carrier: 1.5e9, Symbol: symbol, Secondary: secondary}
+	signal := gnss.Signal{Name: "toy", ChipRate: float64(chips) * 1e3, Carrier: 1.5e9, SymbolPeriods: symbol, Secondary: secondary}
 	random := Rand(uint64(chips))
 	for prn := range codes {
 		code := gnss.Code{PRN: prn + 1, Chips: make([]int8, chips)}

@@ -20,10 +20,10 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		for text, opts := range map[string][]gnss.Option{
 			"option is nil": {nil}, "empty": {gnss.WithPRNs()}, "no PRN 64": {gnss.WithPRNs(64)}, "PRN 3 is listed twice": {gnss.WithPRNs(3, 4, 3)},
 			"IF is NaN": {gnss.WithIF(nan)}, "is 0s": {ms(0)}, "is 21ms": {ms(21)}, "whole code periods of 1ms": {gnss.WithCoherent(1500 * time.Microsecond)},
-			"sums is 0": {gnss.WithSums(0)}, "1 to 3276": {ms(20), gnss.WithSums(math.MaxInt)}, "5 to 4 Hz": {gnss.WithDopplers(5, 4)},
-			"NaN to 0 Hz": {gnss.WithDopplers(nan, 0)}, "within ±2e+06": {gnss.WithDopplers(0, 3e6)}, "step is -1": {gnss.WithDopplerStep(-1)},
+			"sums is 0": {gnss.WithSums(0)}, "1 to 3276": {ms(20), gnss.WithSums(math.MaxInt)}, "5 to 4 Hz": {gnss.WithDopplerRange(5, 4)},
+			"NaN to 0 Hz": {gnss.WithDopplerRange(nan, 0)}, "within ±770000": {gnss.WithDopplerRange(0, 3e6)}, "step is -1": {gnss.WithDopplerStep(-1)},
 			"step is +Inf": {gnss.WithDopplerStep(inf)}, "more than 1048576 Dopplers": {gnss.WithDopplerStep(1e-300)},
-			"9 to 8 samples": {gnss.WithDelays(9, 8)}, "0 to +Inf samples": {gnss.WithDelays(0, inf)}, "1/64 to 1": {gnss.WithDelayStep(2)},
+			"9 to 8 samples": {gnss.WithDelayRange(9, 8)}, "0 to +Inf samples": {gnss.WithDelayRange(0, inf)}, "1/64 to 1": {gnss.WithDelayStep(2)},
 			"false-alarm rate is 0": {gnss.WithFalseAlarm(0)}, "false-alarm rate is NaN": {gnss.WithFalseAlarm(nan)},
 		} {
 			Refused(e, Err(gnss.NewAcquirer[complex64](e.Stream, gnss.GPSL1CA(), 4e6, opts...)), gpudsp.ErrInvalid, "gnss: new acquirer", text)
@@ -89,7 +89,7 @@ func TestSearchReportsProgressAndCanBeStopped(t *testing.T) {
 
 func TestSearchesTakeTurns(t *testing.T) {
 	Computing(t, func(e Env) {
-		a := acquirer[complex64](e, oneSatellite.Signal, 1e6, gnss.WithDopplers(1000, 2000))
+		a := acquirer[complex64](e, oneSatellite.Signal, 1e6, gnss.WithDopplerRange(1000, 2000))
 		var wg sync.WaitGroup
 		for prn := 1; prn <= 4; prn++ {
 			scene := oneSatellite

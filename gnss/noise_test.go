@@ -11,7 +11,7 @@ import (
 
 func TestSilenceHasNoSatellites(t *testing.T) {
 	Computing(t, func(e Env) {
-		a := acquirer[complex64](e, gnss.GPSL1CA(), 4e6, firstPRNs(32), gnss.WithDopplers(-250, 250))
+		a := acquirer[complex64](e, gnss.GPSL1CA(), 4e6, firstPRNs(32), gnss.WithDopplerRange(-250, 250))
 		for _, level := range []complex64{0, 0.1 - 7i} {
 			x := slices.Repeat([]complex64{level}, 40000)
 			for i, s := range Must(a.Acquire(e.Context(), x)).Satellites {
@@ -28,7 +28,7 @@ func TestSilenceHasNoSatellites(t *testing.T) {
 
 // falseAlarms counts the detections in some recordings of noise.
 func falseAlarms(e Env, a *gnss.Acquirer[complex64], seed uint64, recordings int, amplitude float32) (count int) {
-	_, most := a.InputLen()
+	_, most := a.InputRange()
 	simulator, x := Must(gnss.NewSimulator(gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 4e6, Seed: seed})), make([]complex64, most)
 	for range recordings {
 		simulator.Read(x)
@@ -44,7 +44,7 @@ func TestNoiseAtAnyLevelRarelyPasses(t *testing.T) {
 	Computing(t, func(e Env) {
 		reach := float64(Size(125, 10e3))
 		a := acquirer[complex64](e, gnss.GPSL1CA(), float64(Size(2e6, 4e6)), firstPRNs(32), gnss.WithFalseAlarm(1e-3),
-			gnss.WithSums(Size(2, 10)), gnss.WithDopplers(-reach, reach))
+			gnss.WithSums(Size(2, 10)), gnss.WithDopplerRange(-reach, reach))
 		for seed, amplitude := range []float32{1e-3, 1, 1e3} {
 			if got := falseAlarms(e, a, uint64(seed), 100, amplitude); got > 10 {
 				e.Errorf("amplitude %v: %d detections in 3200 searches", amplitude, got)
@@ -58,7 +58,7 @@ func TestFalseAlarmRateIsAsStated(t *testing.T) {
 	Computing(t, func(e Env) {
 		for _, c := range []struct{ coherent, sums, dopplers int }{{1, 1, 9}, {1, 12, 5}, {4, 3, 8}, {20, 2, 8}} {
 			a := acquirer[complex64](e, toySignal(255, 32, 20), 0.6e6, ms(c.coherent), gnss.WithSums(c.sums), gnss.WithFalseAlarm(rate),
-				gnss.WithDopplers(0, 250*float64(c.dopplers-1)/float64(c.coherent)))
+				gnss.WithDopplerRange(0, 250*float64(c.dopplers-1)/float64(c.coherent)))
 			want := rate * recordings * 32
 			got := float64(falseAlarms(e, a, 9, recordings, 1))
 			if e.Log(c, got/want); got < 0.6*want || got > want+3*math.Sqrt(want) {

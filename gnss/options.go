@@ -53,19 +53,19 @@ func WithCoherent(d time.Duration) Option { return func(c *config) { c.coherent 
 // All of them together may last 65,536 code periods.
 func WithSums(n int) Option { return func(c *config) { c.sums = n } }
 
-// WithDopplers sets the range of Dopplers in hertz, with both ends. The default is
+// WithDopplerRange sets the range of Dopplers in hertz, with both ends. The default is
 // -10 to 10 kHz.
-func WithDopplers(lo, hi float64) Option { return func(c *config) { c.lowest, c.highest = lo, hi } }
+func WithDopplerRange(lo, hi float64) Option { return func(c *config) { c.lowest, c.highest = lo, hi } }
 
 // WithDopplerStep sets the widest step between Dopplers, in hertz. The default, 0, is a
 // quarter of a cycle in a coherent interval, which is 250 Hz for 1 ms and 12.5 Hz for
 // 20 ms, or less if the code would otherwise drift by over 1/8 chip in the search.
 func WithDopplerStep(hz float64) Option { return func(c *config) { c.dopplerStep = hz } }
 
-// WithDelays looks for code periods that start from lo to hi samples after the first
+// WithDelayRange looks for code periods that start from lo to hi samples after the first
 // sample, give or take whole periods. That lowers the threshold, but saves no time.
 // The default is everywhere.
-func WithDelays(lo, hi float64) Option { return func(c *config) { c.delays = &[2]float64{lo, hi} } }
+func WithDelayRange(lo, hi float64) Option { return func(c *config) { c.delays = &[2]float64{lo, hi} } }
 
 // WithDelayStep sets the widest step between delays, from 1/64 to 1 chip. The default,
 // 0, is about one sample, but from 1/8 to 1/2 chip. The search takes time in inverse

@@ -3,6 +3,7 @@ package gnss
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -51,23 +52,28 @@ type interval struct {
 
 // turned returns the sum of each period at one tap, with a further Doppler taken off.
 func (t *track) turned(tap int, hz float64) []interval {
-	periods := make([]interval, len(t.starts))
-	perSample, period := -2*math.Pi*hz/t.rate, t.samples(1)
-	step := cmplx.Rect(1, perSample*float64(period)/parts)
+	periods, period := make([]interval, len(t.starts)), t.samples(1)
+	perSample, partLen := -2*math.Pi*hz/t.rate, t.driftingPeriod(t.offset, t.searched)/parts
+	mixer, step := cmplx.Rect(1, perSample*(float64(t.starts[0])+partLen/2)), cmplx.Rect(1, perSample*partLen)
 	for m, start := range t.starts {
-		whole := cmplx.Rect(1, perSample*(float64(start)+float64(period)/parts/2))
+		whole := start >= 0 && start+int64(period) <= int64(t.length)
+		periods[m].samples = float64(t.covered(start))
 		for part := range parts {
-			lo, hi := partOf(start, part, period, t.length)
-			mixer := whole
-			if lo == 0 || hi == int64(t.length) { // cut short, so its middle is elsewhere
-				mixer = cmplx.Rect(1, perSample*float64(lo+hi)/2)
+			at := mixer
+			if !whole { // the part may be cut short, with its middle elsewhere
+				lo, hi := partOf(start, part, period, t.length)
+				at = cmplx.Rect(1, perSample*float64(lo+hi)/2)
 			}
-			periods[m].sum += complex128(t.despread[(m*parts+part)*taps+tap]) * mixer
-			periods[m].samples += float64(hi - lo)
-			whole *= step
+			periods[m].sum += complex128(t.despread[(m*parts+part)*taps+tap]) * at
+			mixer *= step
 		}
 	}
 	return periods
+}
+
+// covered returns how many of the samples are in the period that begins at start.
+func (t *track) covered(start int64) int64 {
+	return max(min(start+int64(t.samples(1)), int64(t.length))-max(start, 0), 0)
 }
 
 // intervals joins periods into coherent intervals, none of which crosses a symbol's edge.
@@ -160,11 +166,36 @@ func (t *track) refine() (doppler, delay, cn0 float64) {
 	// The taps measure from the starts, which were rounded and drift with the search's Doppler.
 	period := t.driftingPeriod(t.offset, doppler)
 	for m, start := range t.starts {
-		lo, hi := max(start, 0), min(start+int64(t.samples(1)), int64(t.length))
-		delay += float64(max(hi-lo, 0)) / float64(t.length) * (float64(start) - float64(m-1)*period - t.delay)
+		delay += float64(t.covered(start)) / float64(t.length) * (float64(start) - float64(m-1)*period - t.delay)
 	}
 	delay += t.delay + (float64(t.tap-taps/2)+shift)*spacing
 	return doppler, delay - period*math.Floor((delay+0.5)/period), top * top / t.noise * t.rate
+}
+
+// leaveSidelobe reports whether a refined track is only a sidelobe in Doppler of a far
+// stronger signal: one beyond the range that was searched, or one whose sign changes within
+// the coherent intervals. If so it moves there, with intervals of one period, and must be
+// despread and refined again.
+func (t *track) leaveSidelobe() bool {
+	single := *t.grid
+	single.timing, single.step = timing{coherent: 1, sums: len(t.starts)}, 0.25/t.period
+	const half = 2 * parts // steps on each side, which is as far as the parts can tell
+	around := *t
+	around.grid, around.edge = &single, 0
+	amplitudes := sample(2*half, func(i int) float64 {
+		around.further = float64(i-half) * single.step
+		return around.amplitude(t.tap)
+	})
+	best := floats.MaxIdx(amplitudes)
+	top, hz := amplitudes[best], float64(best-half)*single.step
+	slices.Sort(amplitudes)
+	stands := top > 2.2*t.amplitude(t.tap) && top > 2.2*amplitudes[half] &&
+		top*top*float64(t.length) > 6*t.noise*math.Sqrt(float64(len(t.starts)))
+	if at := t.searched + hz; !stands || at >= t.lowest && at <= t.highest && math.Abs(hz) > 0.5/t.period {
+		return false // elsewhere in the range, the search would have chosen it
+	}
+	t.grid, t.searched = &single, t.searched+hz
+	return true
 }
 
 // apex returns the place, from -0.5 to 0.5, and the height of a triangle's top, given

@@ -1,5 +1,5 @@
 // The kernels that read a recording at its own rate. samples.go has each of them in Go.
-constexpr int LOBES = 3, PER_LOBE = 512, TAPS = 13, PARTS = 4;  // as in samples.go
+constexpr int LOBES = 3, PER_LOBE = 512, TAPS = 13, PARTS = 8;  // as in samples.go
 
 template <class T>
 __device__ T warp_sum(T x) {
@@ -16,12 +16,21 @@ __device__ float2 phasor(unsigned long long phase) {
   return z;
 }
 
-__device__ long long thread_index() { return (long long)blockIdx.x * blockDim.x + threadIdx.x; }
+__device__ unsigned long long scramble(unsigned long long i) {
+  for (int round = 0; round < 3; round++) i = (i ^ i >> 29) * 0x9e3779b97f4a7c15 + 1;
+  return i;
+}
 
-// Adds up the real parts, the imaginary parts and the powers.
-__global__ void total(double* totals, const float2* x, long long n) {
+// Each block gives one of some equal runs of x a mean of 0 and a power of 1, and counts it in
+// counts[0]. A run that never changes is filled with noise. One that is not finite is left
+// as it is, and counted in counts[1].
+__global__ void level(float2* x, int* counts, long long n, long long runs) {
+  __shared__ double totals[3];
+  const long long lo = blockIdx.x * n / runs, hi = (blockIdx.x + 1) * n / runs;
+  if (threadIdx.x < 3) totals[threadIdx.x] = 0;
+  __syncthreads();
   double sums[3] = {};
-  for (long long i = thread_index(); i < n; i += (long long)gridDim.x * blockDim.x) {
+  for (long long i = lo + threadIdx.x; i < hi; i += blockDim.x) {
     const double re = x[i].x, im = x[i].y;
     sums[0] += re, sums[1] += im, sums[2] += re * re + im * im;
   }
@@ -30,18 +39,20 @@ __global__ void total(double* totals, const float2* x, long long n) {
     const double sum = warp_sum(sums[k]);
     if (threadIdx.x % 32 == 0) atomicAdd(totals + k, sum);
   }
-}
-
-__global__ void normalise(float2* x, long long n, double re, double im, double scale) {
-  const long long i = thread_index();
-  if (i < n) x[i] = {float((x[i].x - re) * scale), float((x[i].y - im) * scale)};
+  __syncthreads();
+  const double re = totals[0] / (hi - lo), im = totals[1] / (hi - lo), power = totals[2] / (hi - lo);
+  const double variance = power - re * re - im * im, scale = rsqrt(variance);
+  const bool finite = isfinite(power), live = variance > 1e-12 * power;
+  if (threadIdx.x == 0 && (live || !finite)) atomicAdd(counts + !finite, 1);
+  for (long long i = lo + threadIdx.x; i < hi && finite; i += blockDim.x)
+    x[i] = live ? float2{float((x[i].x - re) * scale), float((x[i].y - im) * scale)} : phasor(scramble(i));
 }
 
 // Row blockIdx.y of out is x, mixed by that row's turn and then resampled with its step.
 // A row starts again after wrap of its length elements. width is a filter lobe, in samples.
 __global__ void baseband(float2* out, const float2* x, const unsigned long long* turns, const double* steps, const float* filter,
                          long long n, long long length, long long wrap, float width) {
-  const long long j = thread_index();
+  const long long j = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (j >= length) return;
   const unsigned long long turn = turns[blockIdx.y];
   const double place = (j < wrap ? j : j % wrap) * steps[blockIdx.y], reach = LOBES * (double)width;

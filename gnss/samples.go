@@ -19,7 +19,7 @@ var samplesSource string
 const (
 	lobes, perLobe = 3, 512 // of the resampling filter, on each side, and its table's entries for each
 	taps           = 13     // the delays at which a detected satellite is despread
-	parts          = 4      // of a code period, whose phases tell a Doppler from one a cycle away
+	parts          = 8      // of a code period, whose phases tell Dopplers that are whole cycles apart
 )
 
 // resamplingFilter returns one side of a Lanczos filter whose lobes are width samples
@@ -46,17 +46,40 @@ func scaled(z complex128, by float64) complex128 { return complex(real(z)*by, im
 
 func power(z complex128) float64 { return real(z)*real(z) + imag(z)*imag(z) }
 
-func total(totals []float64, x cuda.Const[complex64], _ int64) {
-	for _, z := range x {
-		totals[0] += float64(real(z))
-		totals[1] += float64(imag(z))
-		totals[2] += power(complex128(z))
+// scramble returns a number that looks random.
+func scramble(i uint64) uint64 {
+	for range 3 {
+		i = (i^i>>29)*0x9e3779b97f4a7c15 + 1
 	}
+	return i
 }
 
-func normalise(x []complex64, _ int64, re, im, scale float64) {
-	for i, z := range x {
-		x[i] = complex64(scaled(complex128(z)-complex(re, im), scale))
+func level(x []complex64, counts []int32, n, runs int64) {
+	for r := range runs {
+		lo := r * n / runs
+		run := x[lo : (r+1)*n/runs]
+		var (
+			mean      complex128
+			meanPower float64
+		)
+		for _, z := range run {
+			mean, meanPower = mean+complex128(z), meanPower+power(complex128(z))
+		}
+		mean, meanPower = scaled(mean, 1/float64(len(run))), meanPower/float64(len(run))
+		switch variance := meanPower - power(mean); {
+		case math.IsNaN(0 * meanPower):
+			counts[1]++
+		case variance > 1e-12*meanPower:
+			counts[0]++
+			scale := 1 / math.Sqrt(variance)
+			for i, z := range run {
+				run[i] = complex64(scaled(complex128(z)-mean, scale))
+			}
+		default:
+			for i := range run {
+				run[i] = complex64(phasor(scramble(uint64(lo) + uint64(i))))
+			}
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package gnss
 
 import (
 	"context"
-	"math"
 	"math/cmplx"
 	"slices"
 
@@ -35,26 +34,24 @@ func part[T gpudsp.Element](v gpudsp.MutView[T], lo, n int) gpudsp.MutView[T] {
 
 func (s *search) x() gpudsp.MutView[complex64] { return part(s.input, 0, s.length) }
 
-// level takes the DC off the samples, and scales them to a power of 1 or else to zeroes.
-func (s *search) level() error {
-	launch := cuda.Cover(min(s.length, 1<<17))
-	if err := errs.First(gpudsp.Clear(s.stream, s.totals), s.total.Run(s.stream, launch, s.totals, s.x(), int64(s.length))); err != nil {
+// levelSamples takes the DC off each run of about 256 chips, and scales it to a power of 1.
+// Then no cell has more noise than another, whatever pulses, changes of gain and gaps there
+// are. Samples that are nothing but gaps become zeroes.
+func (s *search) levelSamples() error {
+	runs := max(1, s.length/int(256*max(s.rate/s.chipRate, 1)))
+	launch := cuda.Config{Grid: cuda.Dim{X: runs}, Block: cuda.Dim{X: 256}}
+	if err := errs.First(gpudsp.Clear(s.stream, s.counts), s.level.Run(s.stream, launch, s.x(), s.counts, int64(s.length), int64(runs))); err != nil {
 		return err
 	}
-	totals, err := gpudsp.Download(s.stream, s.totals.View())
-	if err != nil {
+	switch counts, err := gpudsp.Download(s.stream, s.counts.View()); {
+	case err != nil:
 		return err
-	}
-	n := float64(s.length)
-	mean, meanPower := complex(totals[0]/n, totals[1]/n), totals[2]/n
-	if math.IsNaN(0 * meanPower) {
+	case counts[1] > 0:
 		return s.findUnfit()
+	case counts[0] == 0:
+		return gpudsp.Clear(s.stream, s.x())
 	}
-	scale := 0.0
-	if variance := meanPower - power(mean); variance > 1e-12*meanPower {
-		scale = 1 / math.Sqrt(variance)
-	}
-	return s.normalise.Run(s.stream, cuda.Cover(s.length), s.x(), int64(s.length), real(mean), imag(mean), scale)
+	return nil
 }
 
 // findUnfit returns the error for the first sample that is not finite.

@@ -31,10 +31,10 @@ type Signal struct {
 	ChipRate float64 // chips per second
 	Carrier  float64 // in hertz; it sets how fast the code drifts at a given Doppler
 	Codes    []Code  // 1 to 1,024, all of one length
-	// Symbol is the number of code periods in a data symbol, or 0 if there is no data.
-	Symbol int
+	// SymbolPeriods is the number of code periods in a data symbol, or 0 if there is no data.
+	SymbolPeriods int
 	// Secondary, if it is not empty, holds a factor of 1 or -1 for each code period, and
-	// repeats. With data, it starts with each symbol, and its length divides Symbol.
+	// repeats. With data, it starts with each symbol, and its length divides SymbolPeriods.
 	Secondary []int8
 }
 
@@ -112,12 +112,12 @@ func (s Signal) checkNumbers() error {
 		return invalidf("ChipRate %g is not a positive number", s.ChipRate)
 	case !positiveFinite(s.Carrier):
 		return invalidf("Carrier %g is not a positive number", s.Carrier)
-	case s.Symbol < 0 || s.Symbol > maxCycle:
-		return invalidf("Symbol %d is outside 0 to %d", s.Symbol, maxCycle)
+	case s.SymbolPeriods < 0 || s.SymbolPeriods > maxCycle:
+		return invalidf("SymbolPeriods %d is outside 0 to %d", s.SymbolPeriods, maxCycle)
 	case len(s.Secondary) > maxCycle:
 		return invalidf("Secondary has %d factors, and may have %d", len(s.Secondary), maxCycle)
-	case len(s.Secondary) > 0 && s.Symbol%len(s.Secondary) != 0:
-		return invalidf("Secondary has %d factors, which does not divide Symbol %d", len(s.Secondary), s.Symbol)
+	case len(s.Secondary) > 0 && s.SymbolPeriods%len(s.Secondary) != 0:
+		return invalidf("Secondary has %d factors, which does not divide SymbolPeriods %d", len(s.Secondary), s.SymbolPeriods)
 	}
 	return checkSigns("Secondary", s.Secondary)
 }

@@ -94,11 +94,11 @@ func TestBadSignalsAreRefused(t *testing.T) {
 		"Chips[0] is 127":                  func(s *gnss.Signal) { s.Codes[0].Chips[0] = 127 },
 		"Offset -1e+09":                    func(s *gnss.Signal) { s.Codes[1].Offset = -1e9 },
 		"Offset NaN":                       func(s *gnss.Signal) { s.Codes[1].Offset = math.NaN() },
-		"Symbol -1":                        func(s *gnss.Signal) { s.Symbol = -1 },
-		"Symbol 65537":                     func(s *gnss.Signal) { s.Symbol = 65537 },
+		"SymbolPeriods -1":                 func(s *gnss.Signal) { s.SymbolPeriods = -1 },
+		"SymbolPeriods 65537":              func(s *gnss.Signal) { s.SymbolPeriods = 65537 },
 		"Secondary[1] is 2":                func(s *gnss.Signal) { s.Secondary = []int8{1, 2} },
 		"Secondary has 65537":              func(s *gnss.Signal) { s.Secondary = make([]int8, 65537) },
-		"2 factors, which does not divide": func(s *gnss.Signal) { s.Symbol, s.Secondary = 3, []int8{1, -1} },
+		"2 factors, which does not divide": func(s *gnss.Signal) { s.SymbolPeriods, s.Secondary = 3, []int8{1, -1} },
 	} {
 		signal := madeUpSignal(100, 1, 2)
 		spoil(&signal)

@@ -53,7 +53,7 @@ func newSender(scene Scene, e Emitter) (*sender, error) {
 	s := &sender{
 		chips:     make([]float32, len(code.Chips)),
 		secondary: slices.Clone(signal.Secondary),
-		symbol:    int64(signal.Symbol),
+		symbol:    int64(signal.SymbolPeriods),
 		bits:      slices.Clone(e.Bits),
 		bitSeed:   rand.NewPCG(scene.Seed, uint64(e.PRN)).Uint64(),
 		delay:     e.Delay,
@@ -82,8 +82,8 @@ func (e Emitter) check(scene Scene, carrier float64) error {
 		return invalidf("CN0 %g is not a number up to %d dB-Hz", e.CN0, maxEmitterCN0)
 	case !(math.Abs(e.Phase) <= math.MaxFloat64):
 		return invalidf("Phase %g is not a finite number", e.Phase)
-	case len(e.Bits) > 0 && scene.Signal.Symbol == 0:
-		return invalidf("there are Bits, but %s has no data: its Symbol is 0", scene.Signal.label())
+	case len(e.Bits) > 0 && scene.Signal.SymbolPeriods == 0:
+		return invalidf("there are Bits, but %s has no data: its SymbolPeriods is 0", scene.Signal.label())
 	}
 	return checkSigns("Bits", e.Bits)
 }

@@ -47,7 +47,7 @@ func exactSample(scene gnss.Scene, i int64) (sum complex128) {
 		cycles := rat(scene.IF + code.Offset + e.Doppler)
 		_, turn := split(cycles.Mul(cycles, rat(float64(i))).Quo(cycles, rat(scene.Rate)))
 		n := len(code.Chips)
-		sign := factor(code.Chips, chip, 1) * factor(signal.Secondary, chip, n) * factor(e.Bits, chip, n*signal.Symbol)
+		sign := factor(code.Chips, chip, 1) * factor(signal.Secondary, chip, n) * factor(e.Bits, chip, n*signal.SymbolPeriods)
 		power, angle := math.Pow(10, e.CN0/10)/scene.Rate, 2*math.Pi*turn+e.Phase
 		if scene.Real { // half the bandwidth, and a cosine's peak is √2 times its RMS
 			sum += complex(sign*math.Sqrt2*math.Sqrt(2*power)*math.Cos(angle), 0)
@@ -216,7 +216,7 @@ func TestSimulatedCodeDriftsWithDoppler(t *testing.T) {
 func TestRandomBits(t *testing.T) {
 	const chips, symbol, count = 31, 3, 4000
 	signal := madeUpSignal(chips, 1, 2)
-	signal.Symbol = symbol
+	signal.SymbolPeriods = symbol
 	// bitsOf reads count bits, of which the first half come before the delay.
 	bitsOf := func(seed uint64, prn int) (bits []float32) {
 		e := gnss.Emitter{PRN: prn, Delay: count / 2 * symbol * chips, CN0: 60}
@@ -252,18 +252,18 @@ func TestRandomBits(t *testing.T) {
 func TestBadScenesAreRefused(t *testing.T) {
 	nan, inf := math.NaN(), math.Inf(1)
 	for want, spoil := range map[string]func(*gnss.Scene, *gnss.Emitter){
-		"sample rate 0":           func(s *gnss.Scene, _ *gnss.Emitter) { s.Rate = 0 },
-		"less than one sample":    func(s *gnss.Scene, _ *gnss.Emitter) { s.Rate = 4 },
-		"IF +Inf":                 func(s *gnss.Scene, _ *gnss.Emitter) { s.IF = inf },
-		"emitter 1: made-up has":  func(_ *gnss.Scene, e *gnss.Emitter) { e.PRN = 0 },
-		"Doppler NaN":             func(_ *gnss.Scene, e *gnss.Emitter) { e.Doppler = nan },
-		"Doppler -1e+09":          func(_ *gnss.Scene, e *gnss.Emitter) { e.Doppler = -1e9 },
-		"Delay 1e+30":             func(_ *gnss.Scene, e *gnss.Emitter) { e.Delay = 1e30 },
-		"CN0 NaN":                 func(_ *gnss.Scene, e *gnss.Emitter) { e.CN0 = nan },
-		"CN0 31623":               func(_ *gnss.Scene, e *gnss.Emitter) { e.CN0 = 31623 },
-		"Phase +Inf":              func(_ *gnss.Scene, e *gnss.Emitter) { e.Phase = inf },
-		"has no data: its Symbol": func(_ *gnss.Scene, e *gnss.Emitter) { e.Bits = []int8{1} },
-		"Bits[1] is 0":            func(s *gnss.Scene, e *gnss.Emitter) { s.Signal.Symbol, e.Bits = 1, []int8{1, 0} },
+		"sample rate 0":                  func(s *gnss.Scene, _ *gnss.Emitter) { s.Rate = 0 },
+		"less than one sample":           func(s *gnss.Scene, _ *gnss.Emitter) { s.Rate = 4 },
+		"IF +Inf":                        func(s *gnss.Scene, _ *gnss.Emitter) { s.IF = inf },
+		"emitter 1: made-up has":         func(_ *gnss.Scene, e *gnss.Emitter) { e.PRN = 0 },
+		"Doppler NaN":                    func(_ *gnss.Scene, e *gnss.Emitter) { e.Doppler = nan },
+		"Doppler -1e+09":                 func(_ *gnss.Scene, e *gnss.Emitter) { e.Doppler = -1e9 },
+		"Delay 1e+30":                    func(_ *gnss.Scene, e *gnss.Emitter) { e.Delay = 1e30 },
+		"CN0 NaN":                        func(_ *gnss.Scene, e *gnss.Emitter) { e.CN0 = nan },
+		"CN0 31623":                      func(_ *gnss.Scene, e *gnss.Emitter) { e.CN0 = 31623 },
+		"Phase +Inf":                     func(_ *gnss.Scene, e *gnss.Emitter) { e.Phase = inf },
+		"has no data: its SymbolPeriods": func(_ *gnss.Scene, e *gnss.Emitter) { e.Bits = []int8{1} },
+		"Bits[1] is 0":                   func(s *gnss.Scene, e *gnss.Emitter) { s.Signal.SymbolPeriods, e.Bits = 1, []int8{1, 0} },
 	} {
 		scene := gnss.Scene{Signal: madeUpSignal(100, 1), Rate: 2e6, Emitters: []gnss.Emitter{{PRN: 1}, {PRN: 1}}}
 		spoil(&scene, &scene.Emitters[1])

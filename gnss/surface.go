@@ -14,8 +14,8 @@ const maxSurface = 1 << 28
 type Surface struct {
 	Dopplers []float64 // in hertz, ascending
 	Delays   []float64 // in samples, ascending; a range that wraps goes on past the code period
-	// Power has a row for each Doppler, with a cell for each delay: its power at its best
-	// symbol edge, over the mean power of noise.
+	// Power[i*len(Delays)+j] is the cell at Dopplers[i] and Delays[j]: its power at its
+	// best symbol edge, over the mean power of noise.
 	Power     []float32
 	Threshold float64 // as in a [Result]
 }

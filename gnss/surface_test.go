@@ -7,6 +7,8 @@ import (
 	"slices"
 	"testing"
 
+	"gonum.org/v1/gonum/cmplxs"
+
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/gnss"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
@@ -68,15 +70,13 @@ func TestSurfaceMatchesItsDefinition(t *testing.T) {
 			signal, step := toySignal(32, 3, d.symbol, d.secondary...), 250/float64(d.coherent)
 			signal.Carrier = 1e30 // no drift
 			highest := 700 + step*float64(d.dopplers-1)
-			a := acquirer[complex64](e, signal, 128e3, ms(d.coherent), gnss.WithSums(d.sums), gnss.WithDopplers(700, highest))
+			a := acquirer[complex64](e, signal, 128e3, ms(d.coherent), gnss.WithSums(d.sums), gnss.WithDopplerRange(700, highest))
 			x := Noise[complex64](1, d.periods*128)
 			got, level := Must(a.Surface(e.Context(), x, 2)), Widen(x)
-			var mean complex128
-			for _, z := range level {
-				mean += z / complex(float64(len(x)), 0)
-			}
-			for i := range level {
-				level[i] -= mean
+			for r, runs := 0, max(len(x)/1024, 1); r < runs; r++ { // of 256 chips or a little more
+				run := level[r*len(x)/runs : (r+1)*len(x)/runs]
+				cmplxs.AddConst(-cmplxs.Sum(run)/complex(float64(len(run)), 0), run)
+				cmplxs.ScaleReal(math.Sqrt(float64(len(run)))/cmplxs.Norm(run, 2), run)
 			}
 			if len(got.Dopplers) != d.dopplers || len(got.Delays) != 128 || len(got.Power) != 128*d.dopplers {
 				e.Fatalf("%+v: %d Dopplers, %d delays and %d cells", d, len(got.Dopplers), len(got.Delays), len(got.Power))
@@ -93,8 +93,8 @@ func TestSurfaceMatchesItsDefinition(t *testing.T) {
 					}
 				}
 			}
-			// The samples have a power of 2/3, and the reference one of 7/8.
-			if floor := 2.0 / 3 * 7 / 8 * 128 * float64(d.coherent*d.sums); !(scale > floor/2 && scale < floor*2) {
+			// The samples have a power of 1, and the reference one of 7/8.
+			if floor := 7.0 / 8 * 128 * float64(d.coherent*d.sums); !(scale > floor/2 && scale < floor*2) {
 				e.Errorf("%+v: the noise floor is %v, and should be near %v", d, scale, floor)
 			}
 		}
@@ -116,10 +116,10 @@ func TestPiecesAndDevicesAgree(t *testing.T) {
 			name := fmt.Sprintf("%s, %d ms", c.signal.Name, c.coherent)
 			scene := gnss.Scene{Signal: c.signal, Rate: c.rate, Emitters: []gnss.Emitter{{PRN: 4, Doppler: -170, Delay: 33, CN0: 46}}}
 			opts := []gnss.Option{
-				gnss.WithPRNs(5, 4, 1), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplers(-400, 330), gnss.WithDopplerStep(c.step), gnss.WithDelays(-100, 200),
+				gnss.WithPRNs(5, 4, 1), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplerRange(-400, 330), gnss.WithDopplerStep(c.step), gnss.WithDelayRange(-100, 200),
 			}
 			whole := Keep(e, Must(gnss.NewAcquirer[complex64](cpu, c.signal, c.rate, opts...)))
-			_, most := whole.InputLen()
+			_, most := whole.InputRange()
 			x := sceneSamples(scene, most)
 			want, wantSurface := Must(whole.Acquire(e.Context(), x)), Must(whole.Surface(e.Context(), x, 4))
 			for _, limit := range []int{c.limit, 1 << 30} {
@@ -138,7 +138,7 @@ func TestPiecesAndDevicesAgree(t *testing.T) {
 				}
 				top := slices.Index(surface.Power, slices.Max(surface.Power))
 				doppler, delay := surface.Dopplers[top/len(surface.Delays)], surface.Delays[top%len(surface.Delays)]
-				if math.Abs(doppler+170) > got.DopplerStep || math.Abs(math.Remainder(delay-33, c.rate/1e3)) > 1+got.DelayStep || surface.Threshold != got.Threshold {
+				if math.Abs(doppler+170) > got.DopplerStep || math.Abs(math.Remainder(delay-33, c.rate/1e3)) > 1+got.DelayStep*c.rate/c.signal.ChipRate || surface.Threshold != got.Threshold {
 					e.Errorf("%s: the surface peaks at %v Hz and %v samples", name, doppler, delay)
 				}
 			}
@@ -149,5 +149,5 @@ func TestPiecesAndDevicesAgree(t *testing.T) {
 
 func alike(a, b gnss.Satellite) bool {
 	return a.PRN == b.PRN && a.Detected == b.Detected && a.OnEdge == b.OnEdge && math.Abs(a.Doppler-b.Doppler) < 0.1 &&
-		math.Abs(a.FineDelay-b.FineDelay) < 0.01 && math.Abs(a.CN0-b.CN0) < 0.01 && math.Abs(a.Ratio/b.Ratio-1) < 1e-3
+		math.Abs(a.FineDelay-b.FineDelay) < 0.01 && math.Abs(a.CN0-b.CN0) < 0.01 && math.Abs(a.PeakToMean/b.PeakToMean-1) < 1e-3
 }

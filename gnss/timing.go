@@ -1,6 +1,7 @@
 package gnss
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -24,7 +25,7 @@ type timing struct {
 }
 
 func newTiming(signal Signal, c config) (timing, error) {
-	t := timing{coherent: 1, sums: c.sums, symbol: signal.Symbol, secondary: slices.Clone(signal.Secondary)}
+	t := timing{coherent: 1, sums: c.sums, symbol: signal.SymbolPeriods, secondary: slices.Clone(signal.Secondary)}
 	period := time.Duration(math.Round(signal.period() * 1e9))
 	if c.coherent != nil {
 		periods := c.coherent.Seconds() / signal.period()
@@ -113,10 +114,10 @@ func (t timing) span(stride int) int {
 
 // cycle returns the periods after which symbols and the secondary code line up again.
 func (t timing) cycle() int {
-	if n := max(t.symbol, len(t.secondary)); n > 0 {
-		return n
+	if t.symbol > 0 && t.symbol <= maxSecondary {
+		return t.symbol
 	}
-	return t.coherent
+	return cmp.Or(len(t.secondary), t.coherent) // symbols are too long to matter
 }
 
 // sign returns the secondary code's value at a period that is counted from an edge.

@@ -37,7 +37,7 @@ func newAcquire() *cobra.Command {
 		Short: "Find navigation satellites in a recording",
 		Long: `Acquire searches the start of a recording for each PRN at every Doppler and
 delay, and reports the satellites that it finds. It needs --sums times
---coherent of signal, and uses up to one coherent interval more.
+--coherent of signal, and uses some more if it is there.
 
 The defaults find satellites down to about 37 dB-Hz. --coherent 20ms --sums 14
 finds them down to about 24.`,
@@ -83,10 +83,11 @@ type search struct {
 	signal  gnss.Signal
 	rate    float64
 	options []gnss.Option
+	length  int64 // the samples after --skip, or -1 if that is unknown
 }
 
 func (f *acquireFlags) run(cmd *cobra.Command, args []string) (err error) {
-	s := &search{acquireFlags: f, cmd: cmd}
+	s := &search{acquireFlags: f, cmd: cmd, length: -1}
 	if s.signal, err = lookupSignal(f.signal); err != nil {
 		return err
 	}
@@ -101,7 +102,10 @@ func (f *acquireFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer r.Close()
-	s.name, s.rate = args[0], r.Rate()
+	s.name, s.rate, s.length = args[0], r.Rate(), r.Len()
+	if at, err := r.Seek(0, io.SeekCurrent); err == nil && s.length >= 0 {
+		s.length -= at
+	}
 	if !r.Format().IsComplex() && f.input.ifHz == 0 {
 		cmd.PrintErrln("Warning: the samples are real, so --if is probably needed. At an IF of 0, Dopplers have no sign.")
 	}
@@ -129,12 +133,12 @@ func (f *acquireFlags) options(cmd *cobra.Command, signal gnss.Signal) ([]gnss.O
 	}
 	options := []gnss.Option{
 		gnss.WithPRNs(prns...), gnss.WithIF(float64(f.input.ifHz)), gnss.WithCoherent(time.Duration(f.coherent)), gnss.WithSums(f.sums),
-		gnss.WithDopplers(float64(f.doppler-f.maxDoppler), float64(f.doppler+f.maxDoppler)), gnss.WithDopplerStep(float64(f.dopplerStep)),
+		gnss.WithDopplerRange(float64(f.doppler-f.maxDoppler), float64(f.doppler+f.maxDoppler)), gnss.WithDopplerStep(float64(f.dopplerStep)),
 		gnss.WithDelayStep(f.delayStep), gnss.WithFalseAlarm(f.falseAlarm), gnss.WithMemoryLimit(int(min(memory, math.MaxInt))),
 	}
 	switch given := cmd.Flags().Changed; {
 	case given("max-delay"):
-		options = append(options, gnss.WithDelays(f.minDelay, f.maxDelay))
+		options = append(options, gnss.WithDelayRange(f.minDelay, f.maxDelay))
 	case given("min-delay"):
 		return nil, usagef("--min-delay needs --max-delay")
 	}
@@ -192,13 +196,16 @@ func searchSamples[T dsp.Sample](s *search, read func([]T) (int, error)) (err er
 	case errors.Is(err, gpudsp.ErrInvalid):
 		return usageError{err}
 	case errors.Is(err, gpudsp.ErrOutOfMemory):
+		if need := time.Duration(s.coherent).Seconds() * float64(s.sums) * s.rate; s.length >= 0 && float64(s.length+1) < need {
+			return s.tooShort(int(s.length), int(math.Round(need))) // more memory would not help
+		}
 		return fmt.Errorf("%w\nChange --memory, or use fewer --sums", err)
 	case err != nil:
 		return err
 	}
 	defer acquirer.Close()
 
-	least, most := acquirer.InputLen()
+	least, most := acquirer.InputRange()
 	samples := make([]T, most)
 	n, err := read(samples)
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -45,7 +45,7 @@ func (s *search) drawPlots(result *gnss.Result, surfaceOf func(prn int) (*gnss.S
 		}
 	}
 	if len(shown) == 0 {
-		shown = append(shown, slices.MaxFunc(result.Satellites, func(a, b gnss.Satellite) int { return cmp.Compare(a.Ratio, b.Ratio) }))
+		shown = append(shown, slices.MaxFunc(result.Satellites, func(a, b gnss.Satellite) int { return cmp.Compare(a.PeakToMean, b.PeakToMean) }))
 	}
 	ctx, label, name := s.cmd.Context(), prnLabel(s.signal), filepath.Base(s.name)
 	err := replaceFile(ctx, filepath.Join(s.plot, cn0Plot), func(w io.Writer) error {

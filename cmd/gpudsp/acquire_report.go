@@ -18,7 +18,7 @@ type acquisition struct {
 	Samples       int              `json:"samples"`
 	Rate          float64          `json:"sample_rate"`
 	DopplerStep   float64          `json:"doppler_step_hz"`
-	DelayStep     float64          `json:"delay_step_samples"`
+	DelayStep     float64          `json:"delay_step_chips"`
 	FalseAlarm    float64          `json:"false_alarm"`
 	Threshold     float64          `json:"threshold"`
 	SearchSeconds float64          `json:"search_seconds"`
@@ -28,14 +28,14 @@ type acquisition struct {
 }
 
 type foundSatellite struct {
-	PRN       int     `json:"prn"`
-	Detected  bool    `json:"detected"`
-	Doppler   float64 `json:"doppler_hz"`
-	Delay     int     `json:"delay_samples"`
-	FineDelay float64 `json:"fine_delay_samples"`
-	CN0       float64 `json:"cn0_dbhz"`
-	Ratio     float64 `json:"ratio"`
-	OnEdge    bool    `json:"on_edge"`
+	PRN        int     `json:"prn"`
+	Detected   bool    `json:"detected"`
+	Doppler    float64 `json:"doppler_hz"`
+	Delay      int     `json:"delay_samples"`
+	FineDelay  float64 `json:"fine_delay_samples"`
+	CN0        float64 `json:"cn0_dbhz"`
+	PeakToMean float64 `json:"peak_to_mean"`
+	OnEdge     bool    `json:"on_edge"`
 }
 
 // hundredths rounds away digits that mean nothing, and the sign of zero.
@@ -48,7 +48,7 @@ func (s *search) report(d *gpudsp.Device, result *gnss.Result, samples int, elap
 	}
 	for _, found := range result.Satellites {
 		a.Satellites = append(a.Satellites, foundSatellite{
-			found.PRN, found.Detected, hundredths(found.Doppler), found.Delay, hundredths(found.FineDelay), hundredths(found.CN0), found.Ratio, found.OnEdge,
+			found.PRN, found.Detected, hundredths(found.Doppler), found.Delay, hundredths(found.FineDelay), hundredths(found.CN0), found.PeakToMean, found.OnEdge,
 		})
 	}
 	return a
@@ -65,7 +65,7 @@ func (a acquisition) Text() string {
 			missing = append(missing, s.PRN)
 			continue
 		}
-		fmt.Fprintf(&rows, "%d\t%.1f\t%.2f\t%.1f\t%.1f\t", s.PRN, s.Doppler, s.FineDelay, s.CN0, s.Ratio)
+		fmt.Fprintf(&rows, "%d\t%.1f\t%.2f\t%.1f\t%.1f\t", s.PRN, s.Doppler, s.FineDelay, s.CN0, s.PeakToMean)
 		if s.OnEdge {
 			rows.WriteString("  at the edge of the search")
 		}

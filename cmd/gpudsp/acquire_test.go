@@ -165,7 +165,7 @@ func TestAcquireRefusals(t *testing.T) {
 	for line, want := range map[string]string{
 		"short.cf32": "enough for --sums 4", "short.cf32 --coherent 2ms": "enough for --sums 2", "short.cf32 --coherent 5ms": "shorter than one",
 		"nan.cf32 --rate 4M --sums 4": "sample 100 is NaN", "empty.ci8 --rate 4M": "has 0 samples", "absent.ci8 --rate 4M": "absent.ci8",
-		"short.cf32 --memory 1kB": "--memory", "short.cf32 --plot x.raw": "cannot write x.raw",
+		"short.cf32 --sums 4 --memory 1kB": "--memory", "short.cf32 --sums 60000": "enough for --sums 4", "short.cf32 --plot x.raw": "cannot write x.raw",
 	} {
 		_, notes := command(t, exitFailure, strings.Fields("acquire "+line)...)
 		contains(t, notes, want)

@@ -54,7 +54,7 @@ func sceneRandom(scene gnss.Scene) *rand.Rand { return rand.New(rand.NewPCG(scen
 // randomEmitter draws a Doppler, a delay and a phase.
 func randomEmitter(scene gnss.Scene, random *rand.Rand) gnss.Emitter {
 	signal := scene.Signal
-	symbol := float64(max(signal.Symbol, 1)*len(signal.Codes[0].Chips)) / signal.ChipRate * scene.Rate
+	symbol := float64(max(signal.SymbolPeriods, 1)*len(signal.Codes[0].Chips)) / signal.ChipRate * scene.Rate
 	return gnss.Emitter{
 		Doppler: float64(random.IntN(2*demoDoppler+1) - demoDoppler),
 		Delay:   random.Float64() * symbol,

@@ -86,7 +86,7 @@ func (s setting) trials(d *gpudsp.Device, signal gnss.Signal, opts []gnss.Option
 	defer a.Close()
 
 	seeds += 1 << 32
-	_, most := a.InputLen()
+	_, most := a.InputRange()
 	failures := make([]error, runtime.GOMAXPROCS(0))
 	var wg sync.WaitGroup
 	for worker := range failures {
