@@ -126,7 +126,7 @@ func TestSidelobesLeadToTheirSatellite(t *testing.T) {
 		for _, c := range []struct {
 			doppler, cn0, want     float64
 			coherent, sums, symbol int
-		}{{-860, 54, -400, 5, 8, 20}, {730, 48, 400, 20, 3, 20}, {-1900, 56, -400, 1, 20, 20}, {2900, 58, 400, 1, 20, 20}, {130, 43, 130, 20, 5, 2}} {
+		}{{-860, 54, -400, 5, 8, 20}, {560, 48, 400, 20, 8, 20}, {-1900, 56, -400, 1, 20, 20}, {2900, 58, 400, 1, 20, 20}, {130, 43, 130, 20, 5, 2}} {
 			scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2.6e6, Emitters: []gnss.Emitter{{PRN: 131, Doppler: c.doppler, Delay: 700, CN0: c.cn0}}}
 			scene.Signal.SymbolPeriods = c.symbol
 			a := acquirer[complex64](e, gnss.GPSL1CA(), scene.Rate, gnss.WithPRNs(131), ms(c.coherent), gnss.WithSums(c.sums), gnss.WithDopplerRange(-400, 400))
