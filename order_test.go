@@ -120,3 +120,28 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 		}
 	})
 }
+
+// A buffer's log is bounded, so the write is merged with the reads that follow it.
+func TestWriteIsRememberedBehindManyReads(t *testing.T) {
+	Each(t, func(e Env) {
+		const n = 200
+		other, b, sink := e.NewStream(), Upload(e, ramp(n)), Alloc[int32](e, 1)
+		Busy(e, e.Stream)
+		Check(e, gpudsp.Clear(e.Stream, Part(b, 0, 1)))
+		for i := 1; i < n; i++ {
+			Check(e, gpudsp.Copy(e.Stream, sink, Part(b, i, i+1).View()))
+		}
+		holds(e, other, Part(b, 0, 1).View(), []int32{0})
+	})
+}
+
+func TestWriteWaitsForWrite(t *testing.T) {
+	Each(t, func(e Env) {
+		other, src, b := e.NewStream(), Upload(e, ramp(4)), Upload(e, ramp(4))
+		Busy(e, e.Stream)
+		Check(e, gpudsp.Clear(e.Stream, b))
+		Check(e, gpudsp.Copy(other, b, src.View()))
+		Check(e, other.Sync())
+		holds(e, e.Stream, b.View(), ramp(4))
+	})
+}

@@ -281,19 +281,94 @@ func TestEitherReleaseOfCuFFTLoads(t *testing.T) {
 // The stand-in runs the newest work first, which is the free.
 func TestFreeFollowsEveryStreamThatUsedTheBuffer(t *testing.T) {
 	CUDA(t, func(e Env) {
-		for readers := 1; readers <= 3; readers++ {
+		for _, tc := range []struct {
+			readers    int
+			lastIsDone bool // so the stream that used it last is not the one to follow
+			lost       bool
+		}{{1, false, false}, {2, false, false}, {3, false, false}, {2, true, false}, {2, false, true}, {2, true, true}} {
 			src := Must(gpudsp.Upload(e.Stream, ramp(4)))
 			var copies []gpudsp.MutView[int32]
-			for range readers {
-				copies = append(copies, Alloc[int32](e, 4))
-				Check(e, gpudsp.Copy(e.NewStream(), copies[len(copies)-1], src.View()))
+			var streams []*gpudsp.Stream
+			for i := range tc.readers {
+				copies, streams = append(copies, Upload(e, make([]int32, 4))), append(streams, Keep(e, e.NewStream()))
+				Check(e, gpudsp.Copy(streams[i], copies[i], src.View()))
 			}
-			Check(e, src.Close())
+			if tc.lastIsDone {
+				Check(e, streams[tc.readers-1].Sync())
+			}
+			frees := e.StandIn.Calls("cuMemFreeAsync")
+			if !tc.lost {
+				Check(e, src.Close())
+			}
+			if !Collected(func() bool { return e.StandIn.Calls("cuMemFreeAsync") > frees }) {
+				e.Errorf("%+v: never freed", tc)
+			}
 			if violations := e.StandIn.Violations(); violations != "" {
-				e.Errorf("%d readers: %s", readers, violations)
+				e.Errorf("%+v: %s", tc, violations)
 			}
 			for _, c := range copies {
 				holds(e, e.Stream, c.View(), ramp(4))
+			}
+		}
+	})
+}
+
+func TestClosingAStreamWaitsForItsWork(t *testing.T) {
+	CUDA(t, func(e Env) {
+		Alloc[int8](e, 1)
+		var wg sync.WaitGroup
+		resume := e.StandIn.Stall()
+		wg.Go(func() { Must(0, e.Stream.Close()) })
+		if !Eventually(func() bool { return e.StandIn.Stalled() == 1 }) {
+			e.Error("Close did not wait")
+		}
+		resume()
+		wg.Wait()
+	})
+}
+
+func TestPinnedMemoryLastsToTheEndOfItsScope(t *testing.T) {
+	CUDA(t, func(e Env) {
+		p := Must(gpudsp.AllocPinned[int8](e.Device, 1))
+		var during int
+		Check(e, p.Write(0, 1, func([]int8) error {
+			defer func() { during = e.StandIn.Calls("cuMemHostUnregister") }()
+			return p.Close()
+		}))
+		if after := e.StandIn.Calls("cuMemHostUnregister"); during != 0 || after != 1 {
+			e.Errorf("unpinned %d times in the scope, and %d in all", during, after)
+		}
+	})
+}
+
+func TestTransferBetweenGPUsWaitsForItsSource(t *testing.T) {
+	CUDA(t, func(e Env) {
+		_, far := Open(e, "cuda:1")
+		src, dst := Upload(e, ramp(4)), Must(gpudsp.Alloc[int32](far, 4))
+		Check(e, gpudsp.Clear(e.Stream, Part(src, 1, 3)))
+		Check(e, gpudsp.Transfer(far, dst.MutView(), e.Stream, src.View()))
+		holds(e, far, dst.View(), []int32{1, 0, 0, 4})
+	})
+}
+
+// No data is shared, so only the plan or the work area orders the two streams. The
+// stand-in reports a race when the second runs first.
+func TestTransformsTakeTurns(t *testing.T) {
+	CUDA(t, func(e Env) {
+		const prime = 131 // which needs a work area
+		other, area := e.NewStream(), cufft.WithWorkArea(new(cufft.WorkArea))
+		shared := Must(cufft.NewC2CBatch(e.Stream, 8, 1))
+		for name, plans := range map[string][]*cufft.Plan[complex64]{
+			"one plan":      {shared, shared.On(other)},
+			"one work area": {Must(cufft.NewC2CBatch(e.Stream, prime, 1, area)), Must(cufft.NewC2CBatch(other, prime, 1, area))},
+		} {
+			n := plans[0].InputLen()
+			for i, b := range []gpudsp.MutView[complex64]{Upload(e, Tone(n, 1)), Upload(e, Tone(n, 2))} {
+				Check(e, Keep(e, plans[i]).Forward(b, b.View()))
+			}
+			Check(e, other.Sync())
+			if violations := e.StandIn.Violations(); violations != "" {
+				e.Errorf("%s: %s", name, violations)
 			}
 		}
 	})

@@ -62,9 +62,10 @@ func TestSoak(t *testing.T) {
 	if OnGPU && testing.Short() {
 		t.Skip("the sanitizer has memory and threads of its own")
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is so small that it would never rest
 	const warmUp, early, late, laps = 2, 2, 3, 12
 	CUDA(t, func(e Env) {
-		w := newWorld(e, setting{seed: *firstSeed, goroutines: 4, brisk: true})
+		w := newWorld(e, setting{seed: *firstSeed, goroutines: Size(4, 6), brisk: true})
 		target, gauges := scaled(Size(3000, 1_000_000)), gauges(e)
 		readings := make([][laps]int64, len(gauges))
 		start := time.Now()

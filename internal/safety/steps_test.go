@@ -28,6 +28,7 @@ func (w *worker) mix() (steps []step) {
 	add(cheap*70, (*worker).transform)
 	add(cheap*25, (*worker).replay)
 	add(cheap*20, (*worker).relay)
+	add(cheap*8, (*worker).raceClose)
 	add(cheap*25, (*worker).upload)
 	add(cheap*40, (*worker).download)
 	add(cheap*20, (*worker).visit)
@@ -36,6 +37,7 @@ func (w *worker) mix() (steps []step) {
 	add(3, (*worker).audit)
 	add(1, (*worker).trim)
 	add(1, (*worker).collect)
+	add(2, (*worker).relayAndLose)
 	add(1, (*worker).allocWrongly)
 	for _, p := range w.pools() {
 		add(p.weight(), p.closeOne)

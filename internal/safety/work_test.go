@@ -3,6 +3,7 @@ package safety
 import (
 	"context"
 	"runtime"
+	"sync"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cuda"
@@ -151,14 +152,47 @@ func (w *worker) transfer() {
 
 // relay passes data through a new buffer, on any streams, and is rid of it while the
 // work is still queued.
-func (w *worker) relay() {
+func (w *worker) relay() { w.discard(w.passThrough(), 20) }
+
+// relayAndLose has the collector find the buffer at once.
+func (w *worker) relayAndLose() {
+	w.discard(w.passThrough(), 1)
+	w.collect()
+}
+
+func (w *worker) passThrough() owner {
 	src := part(w, w.pickView(), w.pickLen())
-	if b := w.alloc(src.len()); b != nil {
-		w.perform(copyCall(w.pickStream(), b.view, src))
-		for range 1 + w.rng.IntN(3) {
-			w.perform(copyCall(w.pickStream(), part(w, w.pickView(), b.view.len()), b.view))
-		}
-		w.discard(b.owner, 20)
+	b := w.alloc(src.len())
+	if b == nil {
+		return owner{}
+	}
+	w.perform(copyCall(w.pickStream(), b.view, src))
+	for range 1 + w.rng.IntN(3) {
+		w.perform(copyCall(w.pickStream(), part(w, w.pickView(), b.view.len()), b.view))
+	}
+	if w.oneIn(4) {
+		w.check(w.pickStream(), b.view)
+	}
+	return b.owner
+}
+
+// raceClose uses a buffer while another goroutine closes it, which by chance alone is rare.
+func (w *worker) raceClose() {
+	if w.goroutines == 1 {
+		return // the run would not repeat
+	}
+	src := part(w, w.pickView(), w.pickLen())
+	b := w.alloc(src.len())
+	if b == nil {
+		return
+	}
+	s, rival := w.pickStream(), &worker{world: w.world, id: w.goroutines + w.id}
+	w.perform(copyCall(s, b.view, src))
+	var wg sync.WaitGroup
+	defer wg.Wait()
+	wg.Go(func() { rival.close(b.owner) })
+	for i := 0; i < 10 && b.stage() != closed; i++ {
+		w.perform(copyCall(s, part(w, w.pickView(), b.view.len()), b.view))
 	}
 }
 
@@ -265,6 +299,7 @@ func (w *worker) trim() {
 func (w *worker) collect() {
 	w.perform(call{verb: "collect garbage", run: func() error {
 		runtime.GC()
+		runtime.Gosched() // for the cleanups
 		return nil
 	}})
 }

@@ -165,7 +165,8 @@ static int execute(Plan* plan, size_t element, char* in, char* out, int sign) {
   if (plan->element != element) return INVALID_TYPE;
   if (sign != -1 && sign != 1) return BAD_VALUE;
   if (!valid(plan->stream, STREAM, __func__)) return EXEC_FAILED;
-  Op op = {run_transform, {{&plan->object, 0, 1, 0}}, .dst = out, .src = in, .number = sign, .data = plan};
+  // It counts as writing the plan, which must not run on two streams at once.
+  Op op = {run_transform, {{&plan->object, 0, 1, 1}}, .dst = out, .src = in, .number = sign, .data = plan};
   long long last = count(plan) - 1;
   if (!locate(&op.uses[1], in, (index_of(plan, &plan->in, last) + 1) * element, 0, __func__) ||
       !locate(&op.uses[2], out, (index_of(plan, &plan->out, last) + 1) * element, 1, __func__))
