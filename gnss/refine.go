@@ -132,7 +132,7 @@ func (t *track) bestDoppler(edge int) float64 {
 	if t.sums > 2 {
 		reach = min(max(t.step, reach/2), reach)
 	}
-	spacing := 1 / (8 * t.interval() * float64(min(t.sums+1, segment)))
+	spacing := 1 / (4 * t.interval() * float64(min(t.sums+1, segment)))
 	half := int(math.Ceil(reach / spacing))
 	values := sample(2*half+1, func(i int) float64 { return likelihood(t.intervals(t.turned(taps/2, float64(i-half)*spacing), edge)) })
 	best := floats.MaxIdx(values)

@@ -99,27 +99,30 @@ constexpr int CLASSES = 4;  // in a block of slide, as in sums.go
 template <int K, int STRIDE, int GROUP>
 __global__ void __launch_bounds__(32 * CLASSES, 3) slide(unsigned long long* peaks, double* moments, float* surface,
                                                          const float2* correlations, const float2* turns, const signed char*, Shape s) {
-  __shared__ float2 tiles[3][STRIDE][32];
   constexpr int EACH = (STRIDE + CLASSES - 1) / CLASSES;
+  __shared__ float2 tiles[3][CLASSES * EACH][32];
   const Column column(s, correlations);
   const int stride = K == STRIDE ? K : s.stride, lane = threadIdx.x;
   const int wanted = blockIdx.y * CLASSES + threadIdx.y, own = min(wanted, s.classes - 1);
 
-  // Tile j has the last periods of the edges' intervals number j.
+  // Tile j has the last periods of the edges' intervals number j, from j = -1 on. A thread
+  // fetches EACH of them in a row, and none that is before place from. The last tile is
+  // fetched again, since a branch would move the loads to where they are waited for.
+  const int mine = threadIdx.y * EACH;
+  const float2* next = column.x + (K - 1 - stride + mine) * column.pitch;
   float2 fetched[EACH];
-  auto fetch = [&](int j) {
+  auto fetch = [&](int j, int from) {
+    const float2* x = next;
 #pragma unroll
-    for (int i = 0; i < EACH; i++) {
-      const int e = i * CLASSES + threadIdx.y, period = K - 1 + j * stride + e;
-      fetched[i] = e < stride && period >= 0 && j < s.sums ? column[period] : float2{0, 0};
-    }
+    for (int i = 0; i < EACH; i++, x += column.pitch)
+      fetched[i] = (from == 0 || mine + i >= from) && (K == CLASSES * EACH || mine + i < stride) ? __ldg(x) : float2{0, 0};
+    next += j + 1 < s.sums ? stride * column.pitch : 0;
   };
   auto share = [&](int slot) {
 #pragma unroll
-    for (int i = 0; i < EACH; i++)
-      if (i * CLASSES + threadIdx.y < STRIDE) tiles[slot][i * CLASSES + threadIdx.y][lane] = fetched[i];
+    for (int i = 0; i < EACH; i++) tiles[slot][mine + i][lane] = fetched[i];
   };
-  fetch(-1), share(0), fetch(0), share(1);
+  fetch(-1, stride - K + 1), share(0), fetch(0, 0), share(1), fetch(1, 0);
   __syncthreads();
 
   const float2 leave{-turns[s.fine + own].x, -turns[s.fine + own].y};
@@ -132,7 +135,6 @@ __global__ void __launch_bounds__(32 * CLASSES, 3) slide(unsigned long long* pea
     for (int g = 0; g < GROUP; g++) sum[g] = fma(sum[g], turn[g], tiles[0][e][lane]);
 
   for (int j = 0, before = 0, now = 1; j < s.sums; j++) {
-    fetch(j + 1);
 #pragma unroll
     for (int e = 0; e < STRIDE; e++) {
       if (e >= stride) continue;
@@ -144,9 +146,9 @@ __global__ void __launch_bounds__(32 * CLASSES, 3) slide(unsigned long long* pea
         power[g][e] = fmaf(sum[g].x, sum[g].x, fmaf(sum[g].y, sum[g].y, power[g][e]));
       }
     }
-    const int next = 3 - before - now;
-    share(next);
-    before = now, now = next;
+    const int free = 3 - before - now;
+    share(free), fetch(j + 2, 0);
+    before = now, now = free;
     __syncthreads();
   }
 
