@@ -21,4 +21,6 @@
 //     do not block go through a [PinnedSlice].
 //   - Lengths are exact, and count elements.
 //   - Errors work with errors.Is and errors.As, and print a stack with %+v.
+//
+// Structs in this module may gain fields, so name the fields in their literals.
 package gpudsp

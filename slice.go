@@ -34,8 +34,8 @@ func byteSize[T Element](n int) (int, error) {
 	return n * size, nil
 }
 
-// Alloc returns a slice of n zeroes. It does not wait for the stream, unless
-// memory is short.
+// Alloc returns a slice of n zeroes. It does not wait, unless memory is short: then
+// it collects garbage and waits for all the device's work before it gives up.
 func Alloc[T Element](s *Stream, n int) (*DeviceSlice[T], error) {
 	b, err := alloc[T](s, n, true)
 	return b, failed("alloc", err)

@@ -95,16 +95,22 @@ func draw(path string, curves []any) error {
 	p := plot.New()
 	p.Title.Text = "GPS L1 C/A at 8 MHz, ±10 kHz, false-alarm rate 1e-4"
 	p.X.Label.Text, p.Y.Label.Text = "C/N0 (dB-Hz)", "Found (%)"
-	p.X.Tick.Marker = plot.TickerFunc(func(lo, hi float64) (ticks []plot.Tick) {
-		for x := lo; x <= hi; x += 2 {
-			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x)})
-		}
-		return ticks
-	})
+	p.X.Tick.Marker, p.Y.Tick.Marker = every(2), every(10)
 	p.Add(plotter.NewGrid())
 	if err := plotutil.AddLinePoints(p, curves...); err != nil {
 		return err
 	}
-	p.X.Max, p.Legend.YOffs = p.X.Max+3, 3*vg.Millimeter // room for the legend
+	p.X.Max, p.Y.Max = p.X.Max+4, 103 // room for the legend, and the marks
+	p.Legend.XOffs, p.Legend.YOffs = -3*vg.Millimeter, 3*vg.Millimeter
 	return p.Save(24*vg.Centimeter, 11*vg.Centimeter, path)
+}
+
+// every labels an axis from its low end, at equal steps.
+func every(step float64) plot.TickerFunc {
+	return func(lo, hi float64) (ticks []plot.Tick) {
+		for x := lo; x <= hi; x += step {
+			ticks = append(ticks, plot.Tick{Value: x, Label: fmt.Sprint(x)})
+		}
+		return ticks
+	}
 }
