@@ -42,8 +42,9 @@ func TestInstall(t *testing.T) {
 		t.Run("command", func(t *testing.T) { installCommand(t, byGit.with("CGO_ENABLED=0"), "latest", version) })
 		t.Run("README", func(t *testing.T) { runREADME(t, byGit.with("CGO_ENABLED=0")) })
 		t.Run("gorgonia", func(t *testing.T) {
-			if r.run(t, "git", "rev-parse", "--is-shallow-repository") == "true" {
-				t.Skip("a shallow clone lacks the commit that the adapters require")
+			required := regexp.MustCompile(module + ` v\S+-([0-9a-f]{12})`).FindStringSubmatch(r.run(t, "git", "show", "HEAD:"+adapterDir+"/go.mod"))
+			if required == nil || !strings.Contains(r.run(t, "git", "rev-list", "HEAD"), required[1]) {
+				t.Skip("the adapters require a tag, or a commit that this copy of the history lacks")
 			}
 			buildWithAdapters(t, byGit)
 		})
