@@ -127,6 +127,11 @@ func (f *cudaFFT) plan(rows int) (*vendorPlan, error) {
 	if err != nil {
 		return nil, errs.First(f.explain(f.check(err)), f.lib.Destroy(p.handle))
 	}
+	// cuFFT returns while its tables are still on their way, in the default stream. Ours
+	// do not wait for that one, so on a busy GPU a transform could overtake them.
+	if err := f.dev.waitFor(func() error { return f.dev.Driver.StreamSynchronize(0) }); err != nil {
+		return nil, errs.First(err, f.lib.Destroy(p.handle))
+	}
 	p.work = int(work)
 	return p, nil
 }

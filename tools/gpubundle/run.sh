@@ -27,7 +27,12 @@ for mode; do
     for binary in *.test; do
       step "./$binary" -test.short
       step "${sanitizer[@]}" --tool memcheck "./$binary" -test.short
-      step "${sanitizer[@]}" --tool racecheck "./$binary" -test.short
+    done
+    # racecheck is about shared memory, so it takes the packages that have kernels. It is too
+    # slow for the statistical tests, whose kernels the others run too.
+    for binary in {cuda,cufft,dsp,gnss}.test examples-*.test; do
+      [ -e "$binary" ] || continue
+      step "${sanitizer[@]}" --tool racecheck "./$binary" -test.short -test.skip 'NoiseAtAnyLevel|FalseAlarmRate|RandomSearches'
     done
     ;;
   bench)

@@ -135,12 +135,16 @@ func TestEveryTypeMatchesWelch(t *testing.T) {
 func TestCutsChangeNothing(t *testing.T) {
 	const skipped = 3
 	Computing(t, func(e Env) {
-		for _, n := range []int{15, 64, 37} {
+		lengths, paces := []int{15, 64, 37}, []pace{{3, 4}, {1, 1}, {4, 1}, {2, 5}, {2, 100}}
+		if testing.Short() { // each lane loads its kernels, which is slow under the sanitizer
+			lengths, paces = lengths[:1], paces[:1]
+		}
+		for _, n := range lengths {
 			hop := (n + 1) / 2
 			// One frame; then an end just before, on and just after the end of a block.
 			for _, samples := range []int{n, n + 11*hop - 1, n + 11*hop, n + 11*hop + 1} {
 				c := noise[[2]int8]("ci8", skipped+samples, 0, 128)
-				for _, p := range []pace{{1, 1}, {4, 1}, {3, 4}, {2, 5}, {2, 100}} {
+				for _, p := range paces {
 					for _, r := range c.both() {
 						Must(r.Seek(skipped, io.SeekStart))
 						what := fmt.Sprintf("frames of %d, %d samples, %+v, length %d", n, samples, p, r.Len())

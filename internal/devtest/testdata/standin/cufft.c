@@ -17,6 +17,7 @@ typedef struct {
   Side in, out;
   size_t element, work_size, tables;
   int auto_allocate;
+  uint64_t upload;  // of its tables, in the default stream
   Stream* stream;
   char* work;
 } Plan;
@@ -102,6 +103,7 @@ int cufftMakePlanMany64(int handle, int rank, long long* n, long long* inembed, 
   int prime = plan->n[3] > 127 && least_factor(plan->n[3]) == plan->n[3];
   if (prime && 2 * bytes > CAPACITY - current()->used - current()->idle) return ALLOC_FAILED;
   current()->used += plan->tables = prime ? 2 * bytes : 0;
+  plan->upload = ++current()->default_queued;
   *work = plan->work_size = (prime ? 4 : bytes > 1 << 15) * bytes * batch;
   return OK;
 }
@@ -165,6 +167,7 @@ static int execute(Plan* plan, size_t element, char* in, char* out, int sign) {
   if (plan->element != element) return INVALID_TYPE;
   if (sign != -1 && sign != 1) return BAD_VALUE;
   if (!valid(plan->stream, STREAM, __func__)) return EXEC_FAILED;
+  if (current()->default_done < plan->upload) violation("a transform that races with the upload of its plan's tables");
   // It counts as writing the plan, which must not run on two streams at once.
   Op op = {run_transform, {{&plan->object, 0, 1, 1}}, .dst = out, .src = in, .number = sign, .data = plan};
   long long last = count(plan) - 1;

@@ -31,6 +31,7 @@ static const size_t CAPACITY = (size_t)2 << 30;
 typedef struct {
   int retained;
   size_t used, idle;  // idle is what the pool keeps
+  uint64_t default_queued, default_done;  // the default stream, which only cuFFT gives work
 } Context;
 
 typedef enum { POOL, STREAM, EVENT, MEMORY, PLAN, MODULE, GRAPH, KINDS } Kind;

@@ -94,6 +94,7 @@ int cuStreamSynchronize(Stream* stream) {
   BEGIN(NEEDS_CONTEXT);
   if (fault) drain_all();  // a dead context has nothing in flight
   if (status) return status;
+  if (!stream) return current()->default_done = current()->default_queued, OK;
   VALID(stream, STREAM);
   if (stream->capturing) return violation("a wait for a stream that captures"), CAPTURE_UNSUPPORTED;
   uint64_t count = stream->queued;
