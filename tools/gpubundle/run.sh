@@ -41,7 +41,11 @@ for mode; do
       step nvcc -O3 -arch=native "$source" -lcufft -lcuda -lnvrtc -o "${source%.cu}"
       step "${source%.cu}"
     done
-    for binary in *.test; do step env CUDA_CACHE_DISABLE=1 "./$binary" -test.run '^$' -test.bench . -test.benchtime 3x; done
+    for binary in *.test; do
+      rounds=3x # each benchmark times its own rounds, but for gorgonia's
+      [ "$binary" != gorgonia.test ] || rounds=1s
+      step env CUDA_CACHE_DISABLE=1 "./$binary" -test.run '^$' -test.bench . -test.benchtime "$rounds"
+    done
     step ./gpudsp bench --suite
     step bench/acquire.sh ./gpudsp
     step bench/spectrum.sh ./gpudsp
