@@ -166,8 +166,7 @@ func (g *grid) coarseDoppler(c int) float64 { return g.doppler(c*g.fine()) - g.f
 // turn returns what wiping off a carrier adds to the phase at each sample, in units of
 // 2⁻⁶⁴ cycle. A product of that wraps as a phase does, so it never loses precision.
 func (g *grid) turn(offset, doppler float64) uint64 {
-	cycles := math.Remainder(-(math.Remainder(g.ifHz, g.rate)+offset+doppler)/g.rate, 1)
-	return uint64(int64(cycles*(1<<63))) << 1
+	return phaseOf(math.Remainder(-(math.Remainder(g.ifHz, g.rate)+offset+doppler)/g.rate, 1))
 }
 
 // onEdge reports whether a cell is at an end of a range that has ends.

@@ -40,6 +40,9 @@ func sinc(x float64) float64 {
 	return math.Sin(math.Pi*x) / (math.Pi * x)
 }
 
+// phaseOf returns from -0.5 to 0.5 cycle as a phase, which counts 2⁻⁶⁴ cycles.
+func phaseOf(cycles float64) uint64 { return uint64(int64(cycles*(1<<63))) << 1 }
+
 func phasor(phase uint64) complex128 { return cmplx.Rect(1, float64(int64(phase))*(math.Pi/(1<<63))) }
 
 func scaled(z complex128, by float64) complex128 { return complex(real(z)*by, imag(z)*by) }

@@ -173,11 +173,7 @@ func (s Signal) period() float64 { return float64(len(s.Codes[0].Chips)) / s.Chi
 
 // chipAt returns the chip of a repeating code at sample i, which may be negative.
 func chipAt(chips []int8, i int, chipRate, rate float64) int8 {
-	k := int(math.Floor(float64(i)*chipRate/rate)) % len(chips)
-	if k < 0 {
-		k += len(chips)
-	}
-	return chips[k]
+	return chips[mod(int(math.Floor(float64(i)*chipRate/rate)), len(chips))]
 }
 
 func invalidf(format string, args ...any) error {

@@ -64,8 +64,7 @@ func newSender(scene Scene, e Emitter) (*sender, error) {
 	for i, chip := range code.Chips {
 		s.chips[i] = float32(chip)
 	}
-	cycles := math.Remainder(scene.IF+code.Offset+e.Doppler, scene.Rate) / scene.Rate
-	s.turn = uint64(int64(cycles*(1<<63))) << 1
+	s.turn = phaseOf(math.Remainder(scene.IF+code.Offset+e.Doppler, scene.Rate) / scene.Rate)
 	for i, v, step := 0, complex(1, 0), s.turned(1); i < simBlock; i, v = i+1, v*step {
 		s.tone[i] = complex64(v)
 	}
@@ -89,9 +88,7 @@ func (e Emitter) check(scene Scene, carrier float64) error {
 }
 
 // turned returns how the carrier turns in n samples. Whole cycles overflow and are lost.
-func (s *sender) turned(n int64) complex128 {
-	return cmplx.Rect(1, float64(int64(s.turn*uint64(n)))*(2*math.Pi/(1<<64)))
-}
+func (s *sender) turned(n int64) complex128 { return phasor(s.turn * uint64(n)) }
 
 // addBlock adds the samples from first on to dst.
 func (s *sender) addBlock(dst *[simBlock]complex64, first int64) {
