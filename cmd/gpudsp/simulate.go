@@ -120,14 +120,14 @@ func (f *simulateFlags) scene(cmd *cobra.Command, format iq.Format) (scene gnss.
 }
 
 func warnOfAliasing(cmd *cobra.Command, scene gnss.Scene) {
-	var prns []string
+	var prns []int
 	for _, e := range scene.Emitters {
 		if code, _ := scene.Signal.Code(e.PRN); !fitsBand(scene, code.Offset+e.Doppler) {
-			prns = append(prns, fmt.Sprint(e.PRN))
+			prns = append(prns, e.PRN)
 		}
 	}
 	if len(prns) > 0 {
-		cmd.PrintErrf("Warning: PRN %s will alias at this --rate and --if.\n", strings.Join(prns, ", "))
+		cmd.PrintErrf("Warning: PRN %s will alias at this --rate and --if.\n", formatPRNs(prns))
 	}
 }
 

@@ -9,12 +9,13 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
+
+	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/plots"
 )
 
 // Lengths are in pixels.
@@ -29,19 +30,12 @@ const (
 const barWidth = 0.38
 
 var (
-	ownColour      = color.RGBA{0x00, 0x72, 0xb2, 0xff}
-	baselineColour = color.RGBA{0xb4, 0xb9, 0xbf, 0xff}
-	copyLine       = draw.LineStyle{Color: color.RGBA{0xd5, 0x5e, 0x00, 0xff}, Width: 2.5, Dashes: []vg.Length{9, 5}}
+	ownColour      = plots.Blue
+	baselineColour = plots.Grey
+	copyLine       = draw.LineStyle{Color: plots.Orange, Width: 2.5, Dashes: []vg.Length{9, 5}}
 
 	panelTitles = map[Op]string{FFT: "FFT, complex64", Correlate: "Correlation, complex64", PSD: "Power spectrum, int8 IQ"}
 )
-
-func label(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
-	return text.Style{
-		Color: color.Gray{0x20}, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
-		XAlign: x, YAlign: y, Handler: plot.DefaultTextHandler,
-	}
-}
 
 // WriteChart draws the chosen device's results as a PNG, with a panel for each operation.
 func (r *Report) WriteChart(w io.Writer) error {
@@ -69,7 +63,7 @@ func (r *Report) WriteChart(w io.Writer) error {
 		keys = append(keys, key{"device copy", &plotter.Line{LineStyle: copyLine}})
 	}
 	drawHeader(page, title, keys)
-	page.FillText(label(20, text.XCenter, text.YBottom), vg.Point{X: page.Center().X, Y: page.Min.Y - 6}, axis)
+	page.FillText(plots.Label(20, text.XCenter, text.YBottom), vg.Point{X: page.Center().X, Y: page.Min.Y - 6}, axis)
 	if len(panels) > 0 {
 		body := draw.Crop(page, 0, 0, footerHeight, -headerHeight)
 		for i, row := range plot.Align(panels, draw.Tiles{Rows: len(panels), Cols: 1, PadY: 16}, body) {
@@ -94,7 +88,7 @@ type key struct {
 func drawHeader(page draw.Canvas, title string, keys []key) {
 	const sampleWidth, sampleHeight, gap = 38, 18, 8
 	at := vg.Point{X: page.Max.X, Y: page.Max.Y - 16}
-	style := label(22, text.XRight, text.YCenter)
+	style := plots.Label(22, text.XRight, text.YCenter)
 	for _, k := range slices.Backward(keys) {
 		page.FillText(style, at, k.name)
 		at.X -= style.Width(k.name) + gap + sampleWidth
@@ -104,7 +98,7 @@ func drawHeader(page draw.Canvas, title string, keys []key) {
 		}})
 		at.X -= 3 * gap
 	}
-	style = label(30, text.XLeft, text.YCenter)
+	style = plots.Label(30, text.XLeft, text.YCenter)
 	style.Font.Size *= min(1, (at.X-page.Min.X)/style.Width(title))
 	page.FillText(style, vg.Point{X: page.Min.X, Y: at.Y}, title)
 }
@@ -133,7 +127,7 @@ func newPanel(results []Result) *plot.Plot {
 			}
 			speedups.XYs = append(speedups.XYs, plotter.XY{X: x, Y: top})
 			speedups.Labels = append(speedups.Labels, fmt.Sprintf("%.1f×", r.Speedup))
-			speedups.TextStyle = append(speedups.TextStyle, label(19, text.XCenter, text.YBottom))
+			speedups.TextStyle = append(speedups.TextStyle, plots.Label(19, text.XCenter, text.YBottom))
 		}
 		highest = max(highest, top)
 	}
@@ -145,12 +139,12 @@ func newPanel(results []Result) *plot.Plot {
 	if len(copies.XYs) > 0 {
 		p.Add(copies)
 	}
-	p.Title.Text, p.Title.TextStyle = panelTitles[results[0].Op], label(23, text.XCenter, text.YTop)
+	p.Title.Text, p.Title.TextStyle = panelTitles[results[0].Op], plots.Label(23, text.XCenter, text.YTop)
 	p.X.Min, p.X.Max, p.X.Tick.Marker = -0.5, float64(len(results))-0.5, lengthTicks(results)
-	p.X.Tick.Label, p.X.Tick.Length, p.X.Padding = label(18, text.XCenter, text.YTop), 4, 0
+	p.X.Tick.Label, p.X.Tick.Length, p.X.Padding = plots.Label(18, text.XCenter, text.YTop), 4, 0
 	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0, 1.15*highest, plot.TickerFunc(speedTicks)
-	p.Y.Tick.Label, p.Y.Padding = label(18, text.XRight, text.YCenter), 0
-	p.Y.Label.Text, p.Y.Label.TextStyle.Font, p.Y.Label.Padding = "Gsample/s", label(20, 0, 0).Font, 8
+	p.Y.Tick.Label, p.Y.Padding = plots.Label(18, text.XRight, text.YCenter), 0
+	p.Y.Label.Text, p.Y.Label.TextStyle.Font, p.Y.Label.Padding = "Gsample/s", plots.Label(20, 0, 0).Font, 8
 	return p
 }
 

@@ -59,7 +59,7 @@ func (a axis) ticksAcross(width vg.Length) []plot.Tick {
 		if len(ticks) <= 2 {
 			return ticks
 		}
-		style := label(tickSize, 0, 0)
+		style := Label(tickSize, 0, 0)
 		room := width * vg.Length(a.share(ticks[1].Value)-a.share(ticks[0].Value))
 		if room >= max(style.Width(ticks[0].Label), style.Width(ticks[len(ticks)-1].Label))+24 {
 			return ticks
@@ -71,9 +71,9 @@ func (a axis) ticksAcross(width vg.Length) []plot.Tick {
 func (a axis) apply(to *plot.Axis, ticks []plot.Tick) {
 	to.Min, to.Max, to.Padding, to.Width = a.lo, a.hi, 0, 0
 	to.Label.Text, to.Label.Padding = a.name, 8
-	to.Label.TextStyle.Font, to.Label.TextStyle.Color = label(nameSize, 0, 0).Font, ink
+	to.Label.TextStyle.Font, to.Label.TextStyle.Color = Label(nameSize, 0, 0).Font, ink
 	to.Tick.Marker, to.Tick.Length, to.Tick.LineStyle = plot.ConstantTicks(ticks), 6, frameLine
-	to.Tick.Label = label(cmp.Or(a.tickSize, tickSize), text.XRight, text.YCenter)
+	to.Tick.Label = Label(cmp.Or(a.tickSize, tickSize), text.XRight, text.YCenter)
 	if a.name == "" {
 		for i := range ticks {
 			ticks[i].Label = " " // an empty one would make a minor tick, which has no grid line

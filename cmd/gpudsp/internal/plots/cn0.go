@@ -42,7 +42,7 @@ func CN0(w io.Writer, title, prnLabel string, satellites []Satellite) error {
 	for i, s := range satellites {
 		name := number(float64(s.PRN), 0)
 		x.ticks = append(x.ticks, plot.Tick{Value: float64(i), Label: name})
-		x.upright = x.upright || label(tickSize, 0, 0).Width(name)+6 > pitch
+		x.upright = x.upright || Label(tickSize, 0, 0).Width(name)+6 > pitch
 		y.hi = max(y.hi, 1.12*s.height())
 	}
 	if x.upright {
@@ -53,9 +53,9 @@ func CN0(w io.Writer, title, prnLabel string, satellites []Satellite) error {
 		}
 	}
 
-	keys := []key{{"detected", swatch{blue}}}
+	keys := []key{{"detected", swatch{Blue}}}
 	if slices.ContainsFunc(satellites, func(s Satellite) bool { return !s.Detected }) {
-		keys = append(keys, key{"not detected", swatch{grey}})
+		keys = append(keys, key{"not detected", swatch{Grey}})
 	}
 	p := newPage(height, title, keys...)
 	p.panel(area, x, y, bars(satellites, pitch))
@@ -65,16 +65,16 @@ func CN0(w io.Writer, title, prnLabel string, satellites []Satellite) error {
 // bars draws the satellites pitch apart, with the figure above each that was detected.
 func bars(satellites []Satellite, pitch vg.Length) layer {
 	const half = 0.38
-	figure := label(tickSize-1, text.XCenter, text.YBottom)
+	figure := Label(tickSize-1, text.XCenter, text.YBottom)
 	if figure.Width("00.0")+4 > pitch {
-		figure = label(min(tickSize-1, pitch), text.XLeft, text.YCenter)
+		figure = Label(min(tickSize-1, pitch), text.XLeft, text.YCenter)
 		figure.Rotation = math.Pi / 2
 	}
 	return func(p panel) {
 		for i, s := range satellites {
-			x, colour := float64(i), grey
+			x, colour := float64(i), Grey
 			if s.Detected {
-				colour = blue
+				colour = Blue
 				p.FillText(figure, p.at(x, s.height()).Add(vg.Point{Y: 3}), number(s.CN0, 1))
 			}
 			p.fill(vg.Rectangle{Min: p.at(x-half, 0), Max: p.at(x+half, s.height())}, colour)

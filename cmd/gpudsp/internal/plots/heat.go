@@ -108,9 +108,9 @@ func (p page) colourBar(area vg.Rectangle, scale axis) {
 	for _, tick := range scale.roundTicks(float64(bar.Size().Y) / 80) {
 		y := data.Y(scale.share(tick.Value))
 		p.StrokeLine2(frameLine, bar.Max.X, y, bar.Max.X+tickLength, y)
-		p.FillText(label(tickSize, text.XLeft, text.YCenter), vg.Point{X: bar.Max.X + 2*tickLength, Y: y + 2}, tick.Label)
+		p.FillText(Label(tickSize, text.XLeft, text.YCenter), vg.Point{X: bar.Max.X + 2*tickLength, Y: y + 2}, tick.Label)
 	}
-	name := label(nameSize, text.XCenter, text.YTop)
+	name := Label(nameSize, text.XCenter, text.YTop)
 	name.Rotation = math.Pi / 2
 	p.FillText(name, vg.Point{X: bar.Max.X + numbers, Y: data.Center().Y}, scale.name)
 }

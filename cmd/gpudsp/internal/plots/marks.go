@@ -26,7 +26,7 @@ func trace(places []float64, levels []float32, sideways bool) layer {
 				points = append(points, at(places[i], float64(levels[i])))
 			}
 		}
-		p.StrokeLines(draw.LineStyle{Color: blue, Width: 1.5}, points)
+		p.StrokeLines(draw.LineStyle{Color: Blue, Width: 1.5}, points)
 	}
 }
 
@@ -34,8 +34,8 @@ func trace(places []float64, levels []float32, sideways bool) layer {
 func dot(x, y float64, note string) layer {
 	return func(p panel) {
 		at := p.at(x, y)
-		p.DrawGlyph(draw.GlyphStyle{Color: blue, Radius: 4.5, Shape: draw.CircleGlyph{}}, at)
-		style, gap := label(tickSize, text.XLeft, text.YBottom), vg.Point{X: 10, Y: 2}
+		p.DrawGlyph(draw.GlyphStyle{Color: Blue, Radius: 4.5, Shape: draw.CircleGlyph{}}, at)
+		style, gap := Label(tickSize, text.XLeft, text.YBottom), vg.Point{X: 10, Y: 2}
 		if at.X > p.Center().X {
 			style.XAlign, gap.X = text.XRight, -gap.X
 		}

@@ -25,18 +25,23 @@ const (
 	titleSize, nameSize, tickSize = 26, 20, 18
 )
 
+// The colours of every picture: for data, for what it is set beside, and for guides.
 var (
-	ink    = color.Gray{0x20}
-	blue   = color.RGBA{0x00, 0x72, 0xb2, 0xff}
-	grey   = color.RGBA{0xb4, 0xb9, 0xbf, 0xff}
-	orange = color.RGBA{0xd5, 0x5e, 0x00, 0xff}
+	Blue   = color.RGBA{0x00, 0x72, 0xb2, 0xff}
+	Grey   = color.RGBA{0xb4, 0xb9, 0xbf, 0xff}
+	Orange = color.RGBA{0xd5, 0x5e, 0x00, 0xff}
+)
+
+var (
+	ink = color.Gray{0x20}
 
 	frameLine = draw.LineStyle{Color: color.Gray{0x60}, Width: 1}
 	gridLine  = draw.LineStyle{Color: color.Gray{0xe4}, Width: 1}
-	guideLine = draw.LineStyle{Color: orange, Width: 2, Dashes: []vg.Length{9, 5}}
+	guideLine = draw.LineStyle{Color: Orange, Width: 2, Dashes: []vg.Length{9, 5}}
 )
 
-func label(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
+// Label returns the style of every picture's text, which is never read as markup.
+func Label(size vg.Length, x text.XAlignment, y text.YAlignment) text.Style {
 	return text.Style{
 		Color: ink, Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size},
 		XAlign: x, YAlign: y, Handler: text.Plain{Fonts: font.DefaultCache},
@@ -66,14 +71,14 @@ func newPage(height vg.Length, title string, keys ...key) page {
 	p := page{draw.New(image), image}
 
 	at := vg.Point{X: pageWidth - margin, Y: height - headerHeight/2}
-	style := label(nameSize, text.XRight, text.YCenter)
+	style := Label(nameSize, text.XRight, text.YCenter)
 	for i := len(keys) - 1; i >= 0; i-- {
 		p.FillText(style, at, keys[i].name)
 		at.X -= style.Width(keys[i].name) + gap + sampleWidth
 		keys[i].sample.Thumbnail(&draw.Canvas{Canvas: image, Rectangle: box(at.X, at.Y-sampleHeight/2-2, at.X+sampleWidth, at.Y+sampleHeight/2-2)})
 		at.X -= 3 * gap
 	}
-	style = label(titleSize, text.XLeft, text.YCenter)
+	style = Label(titleSize, text.XLeft, text.YCenter)
 	p.FillText(style, vg.Point{X: leftEdge, Y: at.Y}, oneLine(title, style, at.X-leftEdge))
 	return p
 }

@@ -96,8 +96,8 @@ func TestBarsHaveTheirHeightsAndColours(t *testing.T) {
 	satellites := []Satellite{{-7, 20, false}, {0, math.NaN(), false}, {1, math.Inf(-1), false}, {6, 40, true}}
 	picture := render(t, func(w io.Writer) error { return CN0(w, "", "Channel", satellites) })
 	area := image.Rect(leftEdge, headerHeight, pageWidth-30, 640-bottomEdge)
-	detected := find(picture, area, blue)
-	other := find(picture, area.Intersect(image.Rect(0, 0, pageWidth/2, 640)), grey)
+	detected := find(picture, area, Blue)
+	other := find(picture, area.Intersect(image.Rect(0, 0, pageWidth/2, 640)), Grey)
 	if math.Abs(float64(detected.Dy()-2*other.Dy())) > 3 || other.Empty() || other.Max.X >= detected.Min.X {
 		t.Errorf("got bars %v and %v, want the second on the right and twice as high", other, detected)
 	}
@@ -142,7 +142,7 @@ func TestAxisLabels(t *testing.T) {
 }
 
 func TestLongTitlesKeepBothEnds(t *testing.T) {
-	style := label(titleSize, 0, 0)
+	style := Label(titleSize, 0, 0)
 	got := oneLine("first\n"+strings.Repeat("x", 300)+".ci8", style, 400)
 	if style.Width(got) > 400 || !strings.HasPrefix(got, "first x") || !strings.HasSuffix(got, "x.ci8") {
 		t.Errorf("got %q", got)

@@ -87,7 +87,7 @@ func (s Surface) closeView(p page, area vg.Rectangle, whole grid, scale axis) {
 	x, y := cells(s.Delays[column:][:columns]), cells(s.Dopplers[row:][:rows]).withUnit("Doppler", "Hz")
 	x.name = "Delay (samples)"
 	p.panel(area, x, y, heat(pixels, scale))
-	p.FillText(label(nameSize, text.XCenter, text.YBottom), vg.Point{X: (area.Min.X + area.Max.X) / 2, Y: area.Max.Y + 5}, "Around the peak")
+	p.FillText(Label(nameSize, text.XCenter, text.YBottom), vg.Point{X: (area.Min.X + area.Max.X) / 2, Y: area.Max.Y + 5}, "Around the peak")
 }
 
 // around returns a run of n places that has peak in it, and is a few times as long as the
