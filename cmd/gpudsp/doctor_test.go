@@ -1,14 +1,17 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/doctor"
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/compiler"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -90,6 +93,36 @@ func TestDoctorOnTheStandIn(t *testing.T) {
 			contains(t, examine(t, tc.status), tc.want...)
 		})
 	}
+}
+
+func TestDoctorLooksPastTheKernelCache(t *testing.T) {
+	nvrtc := Must(compiler.Load([]string{Toolkit(t, "CUDA_PATH")}, 0))
+	s, dir := NewStandIn(t), t.TempDir()
+	t.Setenv("GPUDSP_DEVICE", "")
+	t.Setenv("GPUDSP_CACHE", t.TempDir())
+	t.Setenv("GPUDSP_CUDA_LIBS", s.Dir+string(filepath.ListSeparator)+dir)
+	t.Setenv("LD_LIBRARY_PATH", "")
+
+	// A copy of NVRTC, with a link to the library that it loads in turn. In the stand-in's
+	// folder it would take that for a whole driver, and crash.
+	major, minor := nvrtc.Version/1000, nvrtc.Version%1000/10
+	builtins := fmt.Sprintf("libnvrtc-builtins.so.%d.%d", major, minor)
+	Check(t, os.WriteFile(filepath.Join(dir, fmt.Sprint("libnvrtc.so.", major)), Must(os.ReadFile(nvrtc.Path())), 0o600))
+	Check(t, os.Symlink(filepath.Join(filepath.Dir(nvrtc.Path()), builtins), filepath.Join(dir, builtins)))
+
+	// Libraries stay loaded, so each report needs a process of its own.
+	report := func() string {
+		child := exec.CommandContext(t.Context(), Must(os.Executable()), "doctor")
+		child.Env = append(os.Environ(), asCommand+"=1")
+		out, _ := child.CombinedOutput() // it always fails, since the stand-in runs no kernels
+		return string(out)
+	}
+	contains(t, report(), "wrong result") // so the kernel compiled, and is cached
+	Check(t, os.Remove(filepath.Join(dir, builtins)))
+	if system, _ := os.ReadFile("/etc/ld.so.cache"); bytes.Contains(system, []byte(builtins)) {
+		t.Skipf("the system's loader has a %s of its own", builtins)
+	}
+	contains(t, report(), "failed the generated kernel test", builtins)
 }
 
 // brokenLibrary returns a folder with a file that cannot be loaded.

@@ -13,7 +13,15 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+// asCommand is the variable that makes the test binary act as gpudsp.
+const asCommand = "GPUDSP_TEST_AS_COMMAND"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		main()
+	}
+	os.Exit(Main(m))
+}
 
 // command runs a command line, and checks its exit status.
 func command(t *testing.T, want int, args ...string) (stdout, stderr string) {
