@@ -34,7 +34,7 @@ func (l *life) stage() stage {
 func (l *life) beginClose() { l.own.CompareAndSwap(int32(open), int32(closing)) }
 func (l *life) endClose()   { l.own.Store(int32(closed)) }
 
-// A word is one float32 of memory. Copies are exact, and each transform adds to the
+// A word is one float32 of memory. Copies are exact, and each calculation adds to the
 // slack, which bounds how far the device's number can be from the value.
 type word struct{ value, slack float32 }
 
@@ -47,7 +47,7 @@ func (w word) allows(got float32) bool {
 
 // telling reports whether w would expose a stale or stray number.
 func (w word) telling() bool {
-	return w.value != 0 && float64(w.slack) < 0.01*math.Abs(float64(w.value))
+	return w.value != 0 && w != miss && float64(w.slack) < 0.01*math.Abs(float64(w.value))
 }
 
 // memory is what a buffer should hold. It outlasts Close, as it does in a graph.
@@ -97,6 +97,7 @@ func conflict(these, those []effect) bool {
 }
 
 func copyWords(dst, src []word) { copy(dst, src) }
+func keepWords(_, _ []word)     {}
 func clearWords(dst, _ []word)  { clear(dst) }
 
 func fill(dst []word, with word) {

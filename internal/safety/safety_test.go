@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpudsp/gpudsp/driver"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
+	fused "github.com/gpudsp/gpudsp/internal/formula"
 )
 
 var (
@@ -15,7 +16,10 @@ var (
 	scale     = flag.Float64("scale", 1, "multiplies the length of each run")
 )
 
-func TestMain(m *testing.M) { os.Exit(Main(m)) }
+func TestMain(m *testing.M) {
+	fused.SegmentLen = segmentLen
+	os.Exit(Main(m))
+}
 
 func scaled(n int) int { return int(float64(n) * *scale) }
 
@@ -39,6 +43,7 @@ func (w *world) finish() {
 
 	calls, operations := w.trace.counts()
 	w.Logf("%d calls, %d operations done, %d words compared, %d of them telling; %v", calls, operations, w.compared.Load(), w.telling.Load(), w.trace.outcomes)
+	w.Log("operations:", w.trace.verbs)
 	if calls > 1000 && (operations < calls/10 || w.telling.Load() < w.compared.Load()/10) {
 		w.Error("too little was done or checked")
 	}
@@ -54,7 +59,8 @@ func TestModel(t *testing.T) {
 	} {
 		eachSeed(t, tc.name, tc.seeds, func(t *testing.T, seed uint64) {
 			Each(t, func(e Env) {
-				w := newWorld(e, setting{seed: seed, goroutines: tc.goroutines})
+				// A software GPU is slow to load kernels, so it leaves them to the soak.
+				w := newWorld(e, setting{seed: seed, goroutines: tc.goroutines, kernels: OnGPU || !e.Imported()})
 				w.run(scaled(tc.steps))
 				w.finish()
 			})
@@ -71,7 +77,7 @@ func TestModelWithFailingDriver(t *testing.T) {
 	for name, goroutines := range map[string]int{"solo": 1, "crowd": 4} {
 		eachSeed(t, name, 3, func(t *testing.T, seed uint64) {
 			CUDA(t, func(e Env) {
-				w := newWorld(e, setting{seed: seed, goroutines: goroutines, failures: true})
+				w := newWorld(e, setting{seed: seed, goroutines: goroutines, failures: true, kernels: true})
 				rng, rounds := Rand(seed), scaled(150)
 				for range rounds {
 					e.StandIn.FailCall(1+rng.IntN(30), driver.CUDA_ERROR_UNKNOWN)

@@ -1,91 +1,75 @@
 package safety
 
 import (
+	"flag"
 	"fmt"
-	"os"
-	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
-// A gauge is something that must not grow with the work done.
-type gauge struct {
-	name  string
-	limit int64 // the growth that is put down to noise
-	read  func() int64
-}
+var (
+	operations = flag.Int("operations", 0, "how many operations the soak does, in place of its default")
+	within     = flag.Duration("within", 0, "the time after which the soak gives up, and checks what it has done")
+)
 
-// processStatus returns a number from Linux's account of this process, which includes
-// what the driver does. It is 0 on other systems.
-func processStatus(field string) (n int64) {
-	status, _ := os.ReadFile("/proc/self/status")
-	if _, rest, ok := strings.Cut(string(status), "\n"+field+":"); ok {
-		Must(fmt.Sscan(rest, &n))
-	}
-	return n
-}
-
-func gauges(e Env) []gauge {
-	return []gauge{
-		{"device KiB", 64 << 10, func() int64 { m := Must(e.Device.Memory()); return (m.Total - m.Free) >> 10 }}, // it comes in 32 MiB
-		{"allocated KiB", 256, func() int64 { return Must(e.Device.Memory()).Allocated >> 10 }},
-		{"Go heap KiB", 1 << 10, func() int64 {
-			var stats runtime.MemStats
-			runtime.ReadMemStats(&stats)
-			return int64(stats.HeapAlloc >> 10)
-		}},
-		{"resident KiB", 64 << 10, func() int64 { return processStatus("VmRSS") }},
-		{"threads", 16, func() int64 { return processStatus("Threads") }},
-		{"goroutines", 2, func() int64 { return int64(runtime.NumGoroutine()) }},
-	}
-}
-
-// settle gives back what is merely not yet released.
-func settle(e Env) {
-	for range 2 { // a lost graph holds its buffers until its own cleanup has run
-		runtime.GC()
-		time.Sleep(time.Duration(Size(1, 20)) * time.Millisecond)
-		Check(e, e.Device.Trim())
-	}
-	debug.FreeOSMemory()
-}
-
-// The soak is the model's run at full speed, on one set of pools. A leak raises every
-// late reading, where noise raises only some, so the least of the late ones is compared
-// with the greatest of the early ones.
+// The soak is the model's run at full speed, on one set of pools. With -v it reports each of its laps,
+// and its progress in between.
 func TestSoak(t *testing.T) {
 	if OnGPU && testing.Short() {
 		t.Skip("the sanitizer has memory and threads of its own")
 	}
 	defer debug.SetGCPercent(debug.SetGCPercent(800)) // the heap is so small that it would never rest
-	const warmUp, early, late, laps = 2, 2, 3, 12
-	Queuing(t, func(e Env) {
-		w := newWorld(e, setting{seed: *firstSeed, goroutines: Size(4, 6), brisk: true})
-		target, gauges := scaled(Size(3000, 1_000_000)), gauges(e)
-		readings := make([][laps]int64, len(gauges))
+	const laps, progressEvery = 12, 10 * time.Second
+	target := *operations
+	if target == 0 {
+		target = scaled(Size(3000, 1_000_000))
+	}
+	Each(t, func(e Env) {
 		start := time.Now()
-		for lap, done := 0, 0; lap < laps; lap++ {
-			for ; done*laps < target*(lap+1); _, done = w.trace.counts() {
-				w.run(max(w.goroutines, target/laps/8))
+		w := newWorld(e, setting{seed: *firstSeed, goroutines: Size(4, 6), brisk: true, long: target >= 100_000, kernels: true})
+		gauges, done, reported := gauges(e), 0, time.Now()
+		report := func(readings string) {
+			e.Logf("%8d operations in %5.1f s%s", done, time.Since(start).Seconds(), readings)
+			reported = time.Now()
+		}
+		inTime := func() bool { return *within == 0 || time.Since(start) < *within }
+		for lap := 1; lap <= laps && inTime(); lap++ {
+			for done*laps < target*lap && inTime() {
+				w.run(max(w.goroutines, min(target/laps/8, 10_000)))
+				if _, done = w.trace.counts(); time.Since(reported) > progressEvery {
+					report("")
+				}
 			}
 			settle(e)
-			line := fmt.Sprintf("%7d operations in %4.1f s", done, time.Since(start).Seconds())
-			for i, g := range gauges {
-				readings[i][lap] = g.read()
-				line += fmt.Sprintf(", %d %s", readings[i][lap], g.name)
+			readings := ""
+			for _, g := range gauges {
+				g.readings = append(g.readings, g.read())
+				readings += fmt.Sprintf(", %d %s", g.readings[lap-1], g.name)
 			}
-			e.Log(line)
+			report(readings)
 		}
-		for i, g := range gauges {
-			if growth := slices.Min(readings[i][laps-late:]) - slices.Max(readings[i][warmUp-1:][:early]); growth > g.limit {
-				e.Errorf("%s grew by %d, want at most %d: %v", g.name, growth, g.limit, readings[i])
+		for _, g := range gauges {
+			if growth := growth(g.readings); growth > g.limit {
+				e.Errorf("%s grew by %d, want at most %d: %v", g.name, growth, g.limit, g.readings)
 			}
 		}
 		w.finish()
+		if done < target {
+			e.Errorf("only %d of %d operations were done within %v", done, target, *within)
+		}
 	})
+}
+
+// growth compares the least of the late readings with the greatest of the early ones, since a leak raises
+// all of the late ones and noise only some. It leaves out the first lap, which warms up.
+func growth(readings []int64) int64 {
+	const early, late = 2, 3
+	if len(readings) < 1+early+late {
+		return 0
+	}
+	return slices.Min(readings[len(readings)-late:]) - slices.Max(readings[1:][:early])
 }

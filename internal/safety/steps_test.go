@@ -18,22 +18,37 @@ func (w *worker) mix() (steps []step) {
 		}
 		steps = append(steps, slices.Repeat([]step{s}, weight)...)
 	}
-	// The rest take a GPU as long as hundreds of these, so a long run has fewer of them.
-	cheap := Size(1, 8)
-	add(cheap*100, (*worker).copy)
-	add(cheap*10, copyAs[float32])
-	add(cheap*10, copyAs[complex64])
-	add(cheap*10, copyAs[complex128])
-	add(cheap*15, (*worker).clear)
-	add(cheap*70, (*worker).transform)
-	add(cheap*25, (*worker).replay)
-	add(cheap*20, (*worker).relay)
-	add(cheap*8, (*worker).raceClose)
-	add(cheap*25, (*worker).upload)
-	add(cheap*40, (*worker).download)
-	add(cheap*20, (*worker).visit)
-	add(cheap*4, (*worker).transfer)
-	add(cheap*8, (*worker).wait)
+	// A wait takes a GPU as long as tens of calls that only queue work, and making or closing
+	// a thing as long as hundreds. So a long run has fewer of those.
+	queuing, waiting := Size(1, 8), Size(1, 8)
+	if w.long {
+		queuing, waiting = 16, 1
+	}
+	add(queuing*70, (*worker).copy)
+	add(queuing*10, copyAs[float32])
+	add(queuing*10, copyAs[complex64])
+	add(queuing*10, copyAs[complex128])
+	add(queuing*10, (*worker).clear)
+	add(queuing*40, (*worker).refresh)
+	add(queuing*20, (*worker).noteAny)
+	add(queuing*60, (*worker).transform)
+	add(queuing*25, (*worker).replay)
+	add(queuing*20, (*worker).relay)
+	add(queuing*4, (*worker).raceClose)
+	add(waiting*20, (*worker).upload)
+	add(waiting*30, (*worker).download)
+	add(waiting*20, (*worker).visit)
+	add(waiting*4, (*worker).transfer)
+	add(waiting*8, (*worker).wait)
+	if len(w.formulas) > 0 {
+		add(queuing*80, (*worker).evaluate)
+		add(queuing*60, (*worker).process)
+	}
+	if w.detectors.size > 0 {
+		add(queuing*4, (*worker).above)
+		add(queuing*10, (*worker).detect)
+		add(waiting*20, (*worker).readHits)
+	}
 	add(3, (*worker).audit)
 	add(1, (*worker).trim)
 	add(1, (*worker).collect)
@@ -64,6 +79,14 @@ func (w *worker) nest(n int) {
 			oneOf(w, w.pools()...).closeOne(w)
 		case 1, 2, 3, 4, 5, 6, 7, 8:
 			oneOf(w, (*worker).upload, (*worker).download, (*worker).visit, (*worker).replay, (*worker).relay)(w)
+		case 9, 10, 11, 12, 13, 14:
+			if len(w.formulas) > 0 {
+				oneOf(w, (*worker).evaluate, (*worker).evaluate, (*worker).process)(w)
+			}
+		case 15, 16, 17:
+			if w.detectors.size > 0 {
+				oneOf(w, (*worker).above, (*worker).detect, (*worker).readHits)(w)
+			}
 		default:
 			oneOf(w, (*worker).copy, (*worker).copy, (*worker).transform, (*worker).transform, (*worker).clear)(w)
 		}

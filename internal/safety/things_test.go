@@ -69,7 +69,9 @@ func (g *graph) stale() bool {
 
 func (g *graph) writes() (spans []span) {
 	for _, e := range g.effects {
-		spans = append(spans, e.dst)
+		if e.dst.memory != nil {
+			spans = append(spans, e.dst)
+		}
 	}
 	return spans
 }
@@ -161,6 +163,15 @@ func (w *worker) alloc(n int) *buffer {
 	return w.allocate(n, func(s *gpudsp.Stream) (*gpudsp.DeviceSlice[complex64], error) { return gpudsp.Alloc[complex64](s, n) })
 }
 
+func (w *worker) allocNoise(n int) *buffer {
+	values := w.noise(n)
+	b := w.allocate(n, func(s *gpudsp.Stream) (*gpudsp.DeviceSlice[complex64], error) { return gpudsp.Upload(s, values) })
+	if b != nil {
+		setWords(b.view.words, wordsOf(values))
+	}
+	return b
+}
+
 func (w *worker) allocWrongly() { w.alloc(oneOf(w, -1, 1<<50)) }
 
 func (w *worker) newBuffer() *buffer {
@@ -168,13 +179,8 @@ func (w *worker) newBuffer() *buffer {
 	if w.oneIn(4) {
 		return w.alloc(oneOf(w, n, n, 1, 0))
 	}
-	values := w.noise(n)
-	b := w.allocate(n, func(s *gpudsp.Stream) (*gpudsp.DeviceSlice[complex64], error) { return gpudsp.Upload(s, values) })
-	if b == nil {
-		return nil
-	}
-	setWords(b.view.words, wordsOf(values))
-	if w.oneIn(3) && !w.failures { // only a view keeps it alive, and nobody can close it
+	b := w.allocNoise(n)
+	if b != nil && w.oneIn(3) && !w.failures { // only a view keeps it alive, and nobody can close it
 		b.closer, b.view = nil, part(w, b.view, n-w.rng.IntN(9))
 	}
 	return b
@@ -192,27 +198,30 @@ func (w *worker) newPinned() *pinned {
 	return &pinned{*bufferOf(l, p, p.MutView(), n), p}
 }
 
+// fewShapes is for runs that cannot afford to compile a kernel for every layout.
+var fewShapes = []shape{{4, 3, 2, 6}, {4, 2, 6, 4}, {60, 2, 60, 60}, {64, 3, 64, 64}, {131, 2, 131, 131}}
+
 func (w *worker) newPlan() *plan {
 	n := oneOf(w, 4, 60, 64, 131, 131) // on the stand-in the prime needs a work area
 	p := &plan{
 		owner: owner{life: w.newLife("plan", w.device)}, home: w.pickStream(),
 		shape: shape{n, w.rng.IntN(4), oneOf(w, n, n, n+2, n/2), oneOf(w, n, n, n, n+2, n-1)},
 	}
-	if w.Imported() && n != 4 && p.odist >= n { // fewer layouts, since each takes a compile
-		p.idist, p.odist = n, n
+	if (w.Imported() || w.brisk) && p.batch > 0 && p.odist >= n {
+		p.shape = oneOf(w, fewShapes...)
 	}
 	var opts []cufft.Option
 	if w.oneIn(2) {
 		opts = append(opts, cufft.WithWorkArea(w.area))
 	}
-	if OnGPU && n == 64 && p.idist == n && p.odist == n { // one layout, since each takes a compile
+	if OnGPU && p.n == 64 && p.idist == p.n && p.odist == p.n { // one layout, since each takes a compile
 		opts = append(opts, cufft.WithBackend(cufft.Generated))
 	}
 	c := call{verb: "new plan", args: []any{p.name, p.shape}, reach: live, stream: p.home}
 	c.refuse(p.batch < 1, gpudsp.ErrLength)
-	c.refuse(p.batch > 1 && p.odist < n, gpudsp.ErrOverlap)
+	c.refuse(p.batch > 1 && p.odist < p.n, gpudsp.ErrOverlap)
 	c.run = func() (err error) {
-		p.real, err = cufft.NewC2CBatchWithIdistAndOdist(p.home.real, n, p.batch, p.idist, p.odist, opts...)
+		p.real, err = cufft.NewC2CBatchWithIdistAndOdist(p.home.real, p.n, p.batch, p.idist, p.odist, opts...)
 		return err
 	}
 	if !w.perform(c) {

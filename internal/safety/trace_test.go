@@ -21,13 +21,14 @@ type trace struct {
 	calls      int
 	operations int // the calls that succeeded, and that needed the device
 	outcomes   map[string]int
+	verbs      map[string]int // of the operations
 }
 
 // An entry holds only text, so that it keeps nothing from the collector.
 type entry struct {
-	number, worker int
-	text, outcome  string
-	reach          reach
+	number, worker      int
+	verb, text, outcome string
+	reach               reach
 }
 
 func (t *trace) begin(worker int, c *call) *entry {
@@ -37,7 +38,7 @@ func (t *trace) begin(worker int, c *call) *entry {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	e := &entry{t.calls, worker, text, running, c.reach}
+	e := &entry{t.calls, worker, c.verb, text, running, c.reach}
 	t.last[t.calls%len(t.last)] = e
 	t.calls++
 	return e
@@ -50,6 +51,7 @@ func (t *trace) end(e *entry, outcome string) {
 	t.outcomes[outcome]++
 	if outcome == succeeded && e.reach != local {
 		t.operations++
+		t.verbs[e.verb]++
 	}
 }
 

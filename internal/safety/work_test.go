@@ -34,8 +34,14 @@ func (w *worker) pickView() view[complex64] {
 	return w.buffers.pick(w).view
 }
 
-// pickLen returns a length, which is as often short as long.
-func (w *worker) pickLen() int { return w.rng.IntN(oneOf(w, 8, 64, bufferLen/2)) }
+// pickLen returns a length, which is as often short as long. A long run has few, since
+// OpenCL waits for the GPU to make a buffer of a size that it has not kept.
+func (w *worker) pickLen() int {
+	if w.long {
+		return oneOf(w, 0, 1, 2, 7, 32, 61, 130, bufferLen/2-1)
+	}
+	return w.rng.IntN(oneOf(w, 8, 64, bufferLen/2))
+}
 
 // mistake returns n, or now and then a number next to it.
 func (w *worker) mistake(n int) int {
@@ -71,8 +77,8 @@ func (w *worker) download() {
 	w.check(w.pickStream(), part(w, w.pickView(), oneOf(w, w.pickLen(), bufferLen)))
 }
 
-// check downloads src, and compares it with the model.
-func (w *worker) check(s *stream, src view[complex64]) {
+// check downloads src, and compares it with the model. It reports whether the download succeeded.
+func (w *worker) check(s *stream, src view[complex64]) bool {
 	got := make([]complex64, w.mistake(src.len()))
 	c := call{verb: "download", args: []any{src.span, len(got)}, reach: live, stream: s}
 	c.refuse(len(got) != src.len(), gpudsp.ErrLength)
@@ -84,7 +90,7 @@ func (w *worker) check(s *stream, src view[complex64]) {
 			return err
 		}
 	}
-	w.perform(c)
+	return w.perform(c)
 }
 
 func (w *worker) clear() {
@@ -168,7 +174,7 @@ func (w *worker) passThrough() owner {
 		w.perform(copyCall(w.pickStream(), part(w, w.pickView(), b.view.len()), b.view))
 	}
 	if w.oneIn(4) {
-		w.check(w.pickStream(), b.view)
+		w.note(b.view)
 	}
 	return b.owner
 }
@@ -231,7 +237,9 @@ func (w *worker) transform() {
 	c.refuse(dst.overlaps(src.span) && (dst.lo != src.lo || !p.runsInPlace()), gpudsp.ErrOverlap)
 	c.effects = []effect{{dst.span, src.span, p.transform(rows, int(dir))}}
 	c.run = func() error { return plan.ExecuteRows(dst.mut, src.mut.View(), dir, rows) }
-	w.perform(c)
+	if w.perform(c) && w.oneIn(2) {
+		w.note(dst)
+	}
 }
 
 // A scope is a visit in progress.

@@ -13,6 +13,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/driver"
+	"github.com/gpudsp/gpudsp/internal/core"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -21,6 +22,8 @@ type setting struct {
 	seed       uint64
 	goroutines int
 	brisk      bool // nothing holds streams up, and every seed has the same mix of steps
+	long       bool // few steps wait for the device
+	kernels    bool // the steps include packages vec, fuse and dsp
 	// failures lets the driver fail. Nothing is then left to the collector, whose cleanups
 	// could outlast one failure and meet the next when they try again.
 	failures bool
@@ -44,6 +47,14 @@ type world struct {
 	plans   pool[*plan]
 	events  pool[*event]
 	graphs  pool[*graph]
+
+	blocks    pool[*block]
+	detectors pool[*detector]
+	hitLists  pool[*hitList]
+	formulas  []*formula
+	designs   []*design
+
+	source  view[complex64] // noise, which nothing writes
 	area    *cufft.WorkArea
 	dawdler dawdler // or nil
 
@@ -51,7 +62,7 @@ type world struct {
 	foreign view[complex64]
 	misfits []view[complex64] // views that no stream of the device may use
 
-	named, compared, telling atomic.Int64
+	named, designed, compared, telling atomic.Int64
 }
 
 // A worker is one goroutine's part in a run.
@@ -59,6 +70,7 @@ type worker struct {
 	*world
 	id      int
 	rng     *rand.Rand
+	journal journal
 	capture *capture // what it is capturing
 	scope   *scope   // what it is doing on the host
 }
@@ -71,7 +83,7 @@ func newWorld(e Env, s setting) *world {
 	w := &world{
 		Env: e, setting: s, device: &life{name: "device"}, area: new(cufft.WorkArea),
 		claims:  claims{changed: sync.NewCond(new(sync.Mutex))},
-		trace:   trace{outcomes: map[string]int{}},
+		trace:   trace{outcomes: map[string]int{}, verbs: map[string]int{}},
 		handles: pool[*handle]{size: 3, churn: 1, create: (*worker).newHandle},
 		streams: pool[*stream]{size: 6, churn: 2, create: (*worker).newStream},
 		buffers: pool[*buffer]{size: 6, churn: 6, create: (*worker).newBuffer},
@@ -94,8 +106,12 @@ func newWorld(e Env, s setting) *world {
 		w.foreign.defect = gpudsp.ErrWrongDevice
 		w.misfits = append(w.misfits, w.foreign)
 	}
-	if !s.brisk && (e.StandIn == nil || os.Getenv("CUDA_PATH") != "") {
+	compiles := e.StandIn == nil || os.Getenv("CUDA_PATH") != ""
+	if compiles && !s.brisk {
 		w.dawdler = newDawdler(e)
+	}
+	if compiles && s.kernels {
+		w.chooseKernels()
 	}
 	first := &handle{owner{w.newLife("handle", w.device), e.Device}, e.Device}
 	w.handles.things = []*handle{first}
@@ -109,12 +125,41 @@ func newWorld(e Env, s setting) *world {
 	if w.Failed() {
 		w.FailNow()
 	}
+	w.source = w.workers[0].allocNoise(2 * bufferLen).view
+	for _, each := range w.workers {
+		each.journal.view = each.alloc(journalLen).view
+	}
 	return w
+}
+
+// chooseKernels adds the formulas, blocks and detectors. A software GPU takes a share of them.
+func (w *world) chooseKernels() {
+	if !OnGPU && !w.Imported() && w.seed%2 == 1 { // kernels are unloaded while their work is still queued
+		usual := core.MaxCached
+		core.MaxCached = len(formulas)
+		w.Cleanup(func() { core.MaxCached = usual })
+	}
+	skip := Thinned(w.Env, 2)
+	for i := range designs {
+		if !skip() {
+			w.designs = append(w.designs, &designs[i])
+		}
+	}
+	for i := range formulas {
+		if !skip() {
+			w.formulas = append(w.formulas, &formulas[i])
+		}
+	}
+	w.blocks = pool[*block]{size: len(w.designs), churn: 1, create: (*worker).newBlock}
+	if !skip() {
+		w.detectors = pool[*detector]{size: 2, churn: 1, create: (*worker).newDetector}
+		w.hitLists = pool[*hitList]{size: 3, churn: 2, create: (*worker).newHitList}
+	}
 }
 
 // pools lists each pool after those that its things are made from.
 func (w *world) pools() []anyPool {
-	return []anyPool{&w.handles, &w.streams, &w.buffers, &w.pinned, &w.plans, &w.events, &w.graphs}
+	return []anyPool{&w.handles, &w.streams, &w.buffers, &w.pinned, &w.plans, &w.events, &w.blocks, &w.detectors, &w.hitLists, &w.graphs}
 }
 
 // fail reports the run's first failure, which concerns the named buffer or none.
@@ -183,6 +228,7 @@ func (w *world) checkAll() {
 		for _, p := range w.pinned.things {
 			each.check(each.pickStream(), p.view)
 		}
+		each.checkJournal()
 		each.audit()
 	})
 }
@@ -221,7 +267,11 @@ func (w *world) loseAll() {
 	if w.dawdler != nil {
 		Check(w, w.dawdler.Close())
 	}
-	w.area, w.dawdler, w.foreign, w.misfits = nil, nil, view[complex64]{}, nil
+	w.area, w.dawdler, w.source, w.foreign, w.misfits = nil, nil, view[complex64]{}, view[complex64]{}, nil
+	for _, each := range w.workers {
+		each.journal = journal{}
+	}
+	Check(w, w.Stream.Close()) // the test holds it, and it holds its scratch memory
 
 	witness := Must(gpudsp.Open(w.Kind))
 	if !Collected(func() bool { return Must(witness.Memory()).Allocated == 0 }) {
