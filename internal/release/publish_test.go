@@ -77,7 +77,7 @@ insteadOf = https://%s
 	return r
 }
 
-// tag releases both modules, as docs/install.md says to.
+// tag releases both modules, as docs/compatibility.md says to.
 func (r repository) tag(t *testing.T, version string) {
 	t.Helper()
 	r.run(t, "go", "-C", adapterDir, "mod", "edit", "-require", module+"@"+version)
