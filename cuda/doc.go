@@ -1,14 +1,13 @@
-// Package cuda runs your own CUDA kernels on gpudsp's views, with their
-// arguments checked.
+// Package cuda runs your own CUDA kernels on gpudsp's views, and checks their arguments.
 //
-// [Compile] turns CUDA C into a [Module], and [Load] takes one that is already
-// compiled. [Kernel.Launch] compares each argument with the kernel's parameters
-// before anything runs, and orders the launch against other streams as every
-// other call does. [Capture] records copies, transforms and launches into a
-// [Graph] that replays with one call. An [Op] pairs a kernel with a Go function,
-// so that it also runs on the CPU device, where the rest of this package gives
-// errors.ErrUnsupported.
+// [Compile] turns CUDA C into a [Module], and [Load] takes a module that is already
+// compiled. [Kernel.Launch] checks each argument against the kernel's parameters, and
+// then queues the kernel on a stream. [Capture] records copies, transforms and launches
+// as a [Graph], which replays them in one call.
 //
-// What a kernel does with its arguments is not checked: it can still write past
-// the end of a view. Everything here but [Params] is safe for concurrent use.
+// The package needs a CUDA device, and gives errors.ErrUnsupported on any other. The
+// exception is [Op], which pairs a kernel with a Go function for the CPU device.
+//
+// What a kernel does with its arguments is not checked: it can still write past the
+// end of a view. Every type except [Params] is safe for concurrent use.
 package cuda

@@ -3,8 +3,8 @@
 // should use package gpudsp instead.
 //
 // [LoadCUDA], [LoadFFT] and [LoadNVRTC] open the libraries of CUDA 12 or 13 at
-// run time, so building needs no toolkit. That takes cgo and Linux on amd64 or
-// arm64. Elsewhere the package still builds, and they return [ErrNotFound].
+// run time, so building needs no toolkit. Loading needs cgo and Linux on amd64 or
+// arm64. Elsewhere the package still builds, and those functions return [ErrNotFound].
 //
 // [CUDA], [FFT] and [NVRTC] have a method for each C function, named without
 // the library's prefix. Types and constants keep their C names, so NVIDIA's
@@ -29,9 +29,9 @@
 //
 // Strings are copied for the call, and end at their first NUL byte.
 //
-// A function pointer is the address of a C function. It may enter Go from one
-// of CUDA's own threads or during the call that it was passed to, but not
-// during any other call.
+// A function pointer is the address of a C function. That function may call back
+// into Go from one of CUDA's own threads, or during the call that it was passed
+// to, but not during any other call.
 package driver
 
 //go:generate go run ../tools/gendriver

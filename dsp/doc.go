@@ -1,34 +1,34 @@
-// Package dsp holds the operations of signal processing, on views of a device's memory.
+// Package dsp has filters, resamplers, correlators, power spectra and detectors. They
+// work on views of a device's memory, on a GPU or the CPU.
 //
-// # Streams
+// Every operation is safe for concurrent use. A call checks its lengths and overlaps,
+// and then queues the work on a stream. On CUDA, the package needs NVRTC.
 //
-// A block works on a signal that arrives in pieces, and keeps its state on the device: [Resampler],
-// which is also the FIR filter, decimator and down-converter; [Channelizer]; [FMDemodulator]; and [IIR].
-// All have the methods of the first. They stay on their stream, so inside cuda.Capture they give
-// cuda.ErrCapture. Frequencies are in cycles a sample. [Lowpass] and [ButterworthLowpass] are
-// among the functions that design their filters.
+// # Streaming blocks
 //
-// # Batches
+// A block processes a continuous signal that arrives in chunks, and keeps its state
+// between calls. The blocks are [Resampler], [Channelizer], [FMDemodulator] and [IIR].
+// A Resampler also serves as a FIR filter, a decimator or a down-converter, and it
+// documents the methods that all blocks share. A block cannot be recorded in a CUDA
+// graph: inside cuda.Capture it gives cuda.ErrCapture.
 //
-// The operations that are built from FFTs take a batch at a time: correlation ([Correlator]),
-// filtering ([Filter]) and power spectra ([PSD], [Spectrogram]).
+// [Lowpass], [ButterworthLowpass] and related functions design the filters. Frequencies
+// are in cycles per sample, so divide hertz by the sample rate.
 //
-// On a GPU each is one kernel, so the samples cross the memory once and not three
-// times, wherever the length has no prime factor above 31 and fits in a block's
-// shared memory. At other lengths CUDA uses cuFFT with small kernels around it, and
-// OpenCL and Vulkan a few generated kernels. On CUDA either way needs NVRTC.
+// # Correlation and spectra
 //
-// Each has a call for the first rows of its batch alone, and an On method for other streams and for graphs.
+// [Correlator], [Filter], [PSD] and [Spectrogram] use FFTs, and take a batch of samples
+// at a time. On each, ExecuteRows runs a short batch, and On moves the work to another
+// stream or into a CUDA graph.
+//
+// On a GPU they are fastest at lengths that have no prime factor above 31 and fit in
+// shared memory, because each operation is then a single kernel.
+//
+// A window function such as [Hann] returns an empty slice if its length is below 1 or
+// too large for memory. No operation accepts an empty window.
 //
 // # Detection
 //
-// [LinearCorrelator] slides a reference along a signal, and [CFAR] lists the cells that stand out from their neighbours.
-//
-// # Safety
-//
-// Every type is safe for concurrent use. Its calls queue work on a stream, and check
-// lengths and overlaps first, as a cufft.Plan does.
-//
-// The windows, such as [Hann], are empty for a length below 1 or too large for the host's
-// memory. No operation takes an empty window.
+// [LinearCorrelator] is a matched filter. [CFAR] lists the cells that stand above the
+// noise around them.
 package dsp

@@ -1,17 +1,19 @@
-// Package opencl adds OpenCL devices to [gpudsp.Open] and [gpudsp.Devices]. Import it for that
-// effect:
+// Package opencl lets gpudsp run on OpenCL devices. Import it for its side effect:
 //
 //	import _ "github.com/gpudsp/gpudsp/opencl"
 //
-// Open then takes "opencl:N", and "opencl" for "opencl:0". Real GPUs are numbered before
-// devices that run on the host's processor. "gpu" may choose OpenCL, and "auto" never does.
+// [gpudsp.Devices] then lists them, and [gpudsp.Open] accepts "opencl:N", or "opencl" for
+// device 0. Real GPUs are numbered before software devices. The name "gpu" may choose
+// OpenCL, but "auto" never does.
 //
-// A device needs OpenCL 1.2, on Linux, macOS or Windows. The library is loaded when it is first
-// wanted, so building needs no SDK and no C compiler. $GPUDSP_OPENCL_LIBRARY names another file
-// than the system's loader. With no library or no device, Open gives [gpudsp.ErrNoDevice].
+// A device needs OpenCL 1.2, on Linux, macOS or Windows.
 //
-// What is particular to CUDA gives errors.ErrUnsupported on these devices: package cuda,
-// callbacks, and [gpudsp.Stream.Borrow].
+// The OpenCL library is loaded at run time, so building needs no SDK or C compiler. Set
+// $GPUDSP_OPENCL_LIBRARY to load another file than the system's. With no library or no
+// device, Open gives [gpudsp.ErrNoDevice].
+//
+// Package cuda, CUDA C callbacks and [gpudsp.Stream.Borrow] give errors.ErrUnsupported on
+// these devices.
 package opencl
 
 import (

@@ -1,18 +1,20 @@
-// Package vulkan adds Vulkan devices to [gpudsp.Open] and [gpudsp.Devices]. Import it for that
-// effect:
+// Package vulkan lets gpudsp run on Vulkan devices. Import it for its side effect:
 //
 //	import _ "github.com/gpudsp/gpudsp/vulkan"
 //
-// Open then takes "vulkan:N", and "vulkan" for "vulkan:0". Real GPUs are numbered before
-// devices that run on the host's processor. "gpu" may choose Vulkan, and "auto" never does.
+// [gpudsp.Devices] then lists them, and [gpudsp.Open] accepts "vulkan:N", or "vulkan" for
+// device 0. Real GPUs are numbered before software devices. The name "gpu" may choose
+// Vulkan, but "auto" never does.
 //
-// A device needs Vulkan 1.2 with 64-bit integers and buffer device addresses, on Linux, macOS or
-// Windows. The library is loaded when it is first wanted, so building needs no SDK and no C
-// compiler. $GPUDSP_VULKAN_LIBRARY names another file than the system's loader. With no library
-// or no device, Open gives [gpudsp.ErrNoDevice].
+// A device needs Vulkan 1.2 with 64-bit integers and buffer device addresses, on Linux,
+// macOS or Windows.
 //
-// What is particular to CUDA gives errors.ErrUnsupported on these devices: package cuda,
-// callbacks, and [gpudsp.Stream.Borrow].
+// The Vulkan library is loaded at run time, so building needs no SDK or C compiler. Set
+// $GPUDSP_VULKAN_LIBRARY to load another file than the system's. With no library or no
+// device, Open gives [gpudsp.ErrNoDevice].
+//
+// Package cuda, CUDA C callbacks and [gpudsp.Stream.Borrow] give errors.ErrUnsupported on
+// these devices.
 package vulkan
 
 import (

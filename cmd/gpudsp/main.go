@@ -1,16 +1,17 @@
-// Gpudsp finds satellites and spectra in radio recordings, on a GPU or the CPU.
+// Gpudsp acquires and tracks GNSS satellites in radio recordings, and computes their
+// power spectra, on a GPU or the CPU. To try it, run "gpudsp acquire --demo".
 //
 //	gpudsp acquire     find navigation satellites in a recording
 //	gpudsp survey      search many recordings at intervals
 //	gpudsp track       follow satellites through a recording
 //	gpudsp spectrum    compute a recording's power spectrum
 //	gpudsp simulate    write a recording of simulated satellites
-//	gpudsp signals     list the signals that acquire and simulate know
+//	gpudsp signals     list the GNSS signals that it knows
 //	gpudsp doctor      show the devices and libraries, and test them
-//	gpudsp bench       measure transforms, beside cuFFT, the CPU and FFTW
+//	gpudsp bench       time transforms against cuFFT, the CPU and FFTW
 //
 // Results go to standard output, and progress and notes to standard error. The
-// exit status is 0, 1 for a failure, or 2 for wrong usage.
+// exit status is 0 for success, 1 for a failure, or 2 for wrong usage.
 package main
 
 import (

@@ -1,16 +1,15 @@
-// Package monitor reads a GPU's memory, load, clocks, temperature and power
-// from NVML, the driver's management library.
+// Package monitor reads a GPU's memory use, load, clocks, temperature and power
+// from NVML, NVIDIA's management library.
 //
-// [Open] a [Monitor] for a device, and call [Monitor.Read] as often as needed.
-// A Monitor is safe for concurrent use. Each figure in the [Status] covers the
-// whole GPU, other processes included, and says whether the GPU reports it.
+// [Open] a [Monitor] for a device, and call [Monitor.Read] as often as you need.
+// A Monitor is safe for concurrent use. Each figure in the [Status] covers the whole
+// GPU, including other processes, and says whether the GPU reports it.
 //
-// NVML is loaded by the first Open, so a program that imports this package
-// still starts on a machine without it. That needs cgo and Linux. In other
-// builds, and with the build tag nonvml, the package compiles, and Open gives
-// errors.ErrUnsupported.
+// NVML is loaded by the first Open, so a program still starts on a machine without
+// it. Loading needs cgo and Linux. In other builds, and with the build tag nonvml,
+// Open gives errors.ErrUnsupported.
 //
-// The bindings to NVML need the dynamic linker's lazy binding. A program that runs
-// under LD_BIND_NOW=1, or is linked with -z now, must be built with the tag nonvml.
-// Where -z now is only the linker's default, -ldflags=-extldflags=-Wl,-z,lazy undoes it.
+// The NVML bindings need the dynamic linker's lazy binding. If your linker defaults
+// to -z now, build with -ldflags=-extldflags=-Wl,-z,lazy. If -z now must stay, or the
+// program runs under LD_BIND_NOW=1, build with the tag nonvml.
 package monitor

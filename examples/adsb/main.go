@@ -1,5 +1,6 @@
-// Adsb prints the Mode S messages whose checksum holds, from an rtl-sdr's samples of 1090 MHz at
-// 2 MHz. The device searches for preambles, and the host reads the bits that follow each.
+// Adsb decodes aircraft's Mode S messages from rtl-sdr samples taken at 1090 MHz and
+// 2 Msample/s. The device searches for preambles. The host then reads the bits after
+// each one, and prints the messages whose checksum is valid.
 package main
 
 import (

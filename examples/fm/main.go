@@ -1,4 +1,4 @@
-// FM receives a broadcast FM station, in mono, from an IQ recording or a pipe to a WAV file.
+// FM is a mono broadcast FM receiver. It reads an IQ recording or a pipe, and writes a WAV file.
 //
 //	go run ./examples/fm [-offset HZ] recording.sigmf-meta sound.wav
 //	rtl_sdr -f 99.5e6 -s 2.4e6 -n 24e6 - | go run ./examples/fm -format cu8 -rate 2.4e6 - sound.wav

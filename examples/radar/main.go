@@ -1,5 +1,5 @@
-// Radar turns simulated pulse-Doppler echoes into a range-Doppler map, finds the targets in it with
-// CFAR, and draws it with the hits in red: range to the right, and Doppler upwards.
+// Radar makes a range-Doppler map from simulated pulse-Doppler echoes, and finds its targets
+// with CFAR. It draws the map with range to the right, Doppler upwards, and the hits in red.
 package main
 
 import (

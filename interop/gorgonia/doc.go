@@ -4,8 +4,8 @@
 // Both must work in the GPU's primary context, so call [NewContext] where you
 // would call cu.NewContext. Then:
 //
-//   - [Wrap] uses gorgonia's memory as a slice, and gives it back on Close.
-//   - [Adopt] does the same, and frees it on Close.
+//   - [Wrap] uses gorgonia's memory as a DeviceSlice, and does not free it on Close.
+//   - [Adopt] does the same, but frees it on Close.
 //   - [Lend] runs any gorgonia code on views, and waits for it.
 //   - [Queue] puts gorgonia's launches on a gpudsp stream, and does not wait.
 //

@@ -1,31 +1,36 @@
-// Package fuse runs your own element-wise expressions, written in Go, as one kernel on every device.
+// Package fuse runs your own element-wise expressions as a single kernel, on any device.
 //
-// An [Expr] says what to compute from some views. Making one computes nothing:
+// Build an [Expr] from views. This only describes the work:
 //
 //	power := fuse.Of(a).Mul(fuse.Of(b).Conj()).Power()
 //
-// [Eval] stores its values, and [Sum] and [ArgMax] reduce its rows. Each reads the views as they are when
-// its work runs, and keeps the values between the operations out of memory. An expression can also be the
-// load or the store step of an FFT: see [github.com/gpudsp/gpudsp/cufft.WithLoadFunc].
+// Then run it. [Eval] stores its values, and [Sum] and [ArgMax] reduce each of its rows.
+// Each run reads the current contents of the views, and writes no intermediate values to
+// memory. An expression can also run inside an FFT; see
+// [github.com/gpudsp/gpudsp/cufft.WithLoadFunc].
 //
 // # Rows
 //
-// An expression has a value at each column of each row. [Of] gives it a view with an element for each
-// of those, and [ByColumn] and [ByRow] a view with one for each column or each row. The lengths of those views
-// and of dst decide the number of rows. Lengths that do not agree are [gpudsp.ErrLength].
+// An expression's values form a matrix, stored row by row. [Of] reads a view that has an
+// element for every position. [ByColumn] reads a view with one element per column, such as
+// a window, and [ByRow] one with an element per row. The shape follows from the lengths of
+// those views and of dst. Lengths that do not agree give [gpudsp.ErrLength].
 //
 // # Compiling
 //
-// A device compiles an expression for its first call, and keeps the 256 kernels that it used last.
-// Expressions that differ only in their views, their lengths and their first ten constants share a
-// kernel. Making an expression allocates, and so does its first call. Later calls allocate nothing.
+// A device compiles an expression on its first run, and keeps the 256 most recently used
+// kernels. Expressions share a kernel if they differ only in their views, their lengths and
+// their first ten constants. Building an expression allocates, and so does its first run.
+// Later runs allocate nothing.
 //
 // # Limits and errors
 //
-// An expression may use [Of], [OfIQ], [ByColumn] and [ByRow] four times in all. It may have 200 operations, where
-// Div, Abs, Angle, [Sqrt], [Log], [Exp], [Decibels] and [Phasor] count as eight, and a view or a constant as one.
-// An Expr that is used twice counts once. The call that runs it gives [gpudsp.ErrInvalid] past those limits, and for
-// a zero Expr or a constant that is not finite.
+// An expression may use [Of], [OfIQ], [ByColumn] and [ByRow] four times in all, and may have
+// 200 operations. Div, Abs, Angle, [Sqrt], [Log], [Exp], [Decibels] and [Phasor] each count as
+// eight, and a view or a constant as one. An Expr that is used twice counts once. Running an
+// expression gives [gpudsp.ErrInvalid] if it exceeds these limits, or contains a zero Expr or
+// a constant that is not finite.
 //
-// No expression can reach outside its views. Overlaps, empty inputs, NaNs and CUDA graphs are as in package [vec].
+// No expression can read or write outside its views. Overlaps, empty inputs, NaNs and CUDA
+// graphs are treated as in package [vec].
 package fuse

@@ -1,9 +1,9 @@
 // Gpudsp-cluster runs gpudsp's survey on many machines, through a Temporal server.
 //
-//	gpudsp-cluster worker    search the recordings under a folder, for any client
-//	gpudsp-cluster survey    have the workers survey some recordings, and print the results
+//	gpudsp-cluster worker    search the recordings under a folder, as jobs request
+//	gpudsp-cluster survey    submit a survey job, and print its results
 //
-// The exit status is 0, 1 for a failure, or 2 for wrong usage.
+// The exit status is 0 for success, 1 for a failure, or 2 for wrong usage.
 package main
 
 import (
