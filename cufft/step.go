@@ -85,6 +85,9 @@ func (c *config) withoutSteps() *config {
 	return &plain
 }
 
+// mostViews is how many a transform's call may bind, as [WithLoadFunc] documents.
+const mostViews = min(6, plan.MaxBound)
+
 // roomForViews returns how many views the steps may have, in a call whose dst and src take some.
 func (c *config) roomForViews(taken int) int {
 	for _, callback := range [...]*Callback{c.load, c.store} {
@@ -92,5 +95,5 @@ func (c *config) roomForViews(taken int) int {
 			taken++
 		}
 	}
-	return plan.MaxBound - taken
+	return mostViews - taken
 }

@@ -22,12 +22,13 @@ type block struct {
 	// For each down samples it gives up rows, of width outputs.
 	up, down, width int
 
-	// A call reads history and writes next. If next is nil, it changes history in place.
+	// A call reads history and writes next, so one that fails leaves history as it was.
 	dst, src, history, next *expr.Buffer
 	samples                 expr.Expr
 	// arguments sets the others, for a call of n samples that starts at some position.
 	arguments func(c *plan.Call, at position, n int)
 	shift     phase // from each sample to the next
+	usesFFT   bool  // a resampler filters by overlap-save
 
 	mu        sync.Mutex
 	position  position
@@ -65,9 +66,7 @@ func (b *block) readFrom(s op.Signal) { b.src, b.history, b.samples = s.Samples,
 // finish gives the block a history of some elements, and prepares its program for the longest call.
 func (b *block) finish(m *plan.Maker, p *op.Program, kept int) (err error) {
 	floats := max(kept, 1) * b.history.ElementSize() / 4
-	if b.histories[0] = plan.Alloc[float32](m, floats); b.next != nil {
-		b.histories[1] = plan.Alloc[float32](m, floats)
-	}
+	b.histories[0], b.histories[1] = plan.Alloc[float32](m, floats), plan.Alloc[float32](m, floats)
 	if p.Backend == op.Auto && m.Caps().LongestGenerated > 0 { // a library would plan again for each length of call
 		p.Backend = op.Generated
 	}
@@ -127,17 +126,15 @@ func (b *block) process(dst, src gpudsp.Use, n int) error {
 	if n == 0 {
 		return b.routine.Check(b.stream, c)
 	}
-	if c.Bind(b.history, b.histories[0].Use()); b.next != nil {
-		c.Bind(b.next, b.histories[1].Use())
-	}
+	c.Bind(b.history, b.histories[0].Use())
+	c.Bind(b.next, b.histories[1].Use())
 	c.Set(b.samples, n)
 	b.arguments(c, b.position, n)
 	if err := b.routine.Run(b.stream, c); err != nil {
 		return err
 	}
-	if b.advance(n); b.next != nil {
-		b.histories[0], b.histories[1] = b.histories[1], b.histories[0]
-	}
+	b.advance(n)
+	b.histories[0], b.histories[1] = b.histories[1], b.histories[0]
 	return nil
 }
 

@@ -38,7 +38,7 @@ func newFMDemodulator(s *gpudsp.Stream, deviation float64, maxInput int) (*block
 	b, p := newBlock(s, maxInput), new(op.Program)
 	b.dst = p.Output("dst", op.FormatOf[float32]())
 	b.readFrom(p.Signal(op.FormatOf[complex64](), 0, 1))
-	b.history.Writable, b.arguments = true, func(*plan.Call, position, int) {}
+	b.next, b.arguments = p.Output("next", op.FormatOf[complex64]()), func(*plan.Call, position, int) {}
 	gain := expr.FloatSetting("gain", expr.Float32, 1/(2*math.Pi*deviation))
 	demodulate := func(i, before expr.Expr) op.Effect {
 		z := b.src.At(i).Parts().MulConj(before.Parts())
@@ -46,7 +46,7 @@ func newFMDemodulator(s *gpudsp.Stream, deviation float64, maxInput int) (*block
 	}
 	l := p.Each("demodulate_first", expr.Index(expr.Int(1)))
 	last := b.src.At(b.samples.Plus(-1)).Parts()
-	l.Do(demodulate(l.Column, b.history.At(l.Column)), op.Store(b.history, l.Column, last.Re, last.Im))
+	l.Do(demodulate(l.Column, b.history.At(l.Column)), op.Store(b.next, l.Column, last.Re, last.Im))
 	l = p.Each("demodulate", b.samples.Plus(-1))
 	l.Do(demodulate(l.Column.Plus(1), b.src.At(l.Column)))
 	return b, b.finish(plan.Start(s, "FM demodulator", nil), p, 1)

@@ -24,6 +24,7 @@ func fftIsFaster(f *op.Polyphase) bool {
 // byFFT is [block.directly] by overlap-save. It filters every sample with each of the Up branches
 // of the taps, and then picks the outputs.
 func (b *block) byFFT(m *plan.Maker, p *op.Program, f *op.Polyphase) func(c *plan.Call, n int) {
+	b.usesFFT = true
 	format, n := op.FormatOf[complex64](), blockLen(f.Kept+1, f.Most, m.Caps())
 	blocks := operation{n: n, hop: n - f.Kept}
 	rows := layout.CeilDiv(f.Most, blocks.hop)
@@ -52,9 +53,9 @@ func (b *block) byFFT(m *plan.Maker, p *op.Program, f *op.Polyphase) func(c *pla
 		}
 		l.Do(op.Store(f.Dst, l.Column, op.Parts(f.Dst, f.Shifted(filtered.Planes[0].At(at).Parts(), newest))...))
 	}
-	f.History.Writable = true
+	b.next = p.Output("next", op.Format{Scalar: expr.Float32, Form: f.Form()})
 	l := p.Each("keep", expr.Index(expr.Int(0)).Sub(f.Oldest))
-	l.Do(op.Store(f.History, l.Column, op.Parts(f.History, joined.Planes[0].At(l.Column.Add(f.Len)).Parts())...))
+	l.Do(op.Store(b.next, l.Column, op.Parts(b.next, joined.Planes[0].At(l.Column.Add(f.Len)).Parts())...))
 
 	return func(c *plan.Call, n int) {
 		c.Bind(branches.spectra, spectra)

@@ -14,7 +14,7 @@ import (
 
 // The slots of a call. Package route takes a few of the buffers and scalars for itself.
 const (
-	MaxBuffers = 10
+	MaxBuffers = 11
 	MaxScalars = 12
 	// MaxCounts is how many of the scalars, the first, are kept for counts.
 	MaxCounts = 2

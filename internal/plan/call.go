@@ -12,7 +12,7 @@ import (
 )
 
 // MaxBound is the most buffers that a caller binds.
-const MaxBound = 6
+const MaxBound = 7
 
 // A Call is the arguments of one run of a program. A scalar that is not set is zero. A buffer may be
 // left out if the call does not touch it. The zero value has none, and can live on the stack.
