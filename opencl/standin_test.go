@@ -14,9 +14,11 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/internal/blobcache"
 	cl "github.com/gpudsp/gpudsp/internal/device/opencl"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
+	"github.com/gpudsp/gpudsp/vec"
 )
 
 // A standIn is a fresh copy of testdata/standin.c, in the place of the system's library.
@@ -238,6 +240,12 @@ func useEverything(want []int32) (got []int32, err error) {
 	note(e)
 	k, e := NewOpenCLKernel(d, "any", "k")
 	note(e)
+	plan, e := cufft.NewC2CBatch(second, 1024, 1) // its kernel has tables
+	note(e)
+	samples, e := gpudsp.Alloc[complex64](first, 1024)
+	note(e)
+	hits, e := vec.NewHitBuffer(first, 1)
+	note(e)
 	start, e := first.Record()
 	if note(e); err != nil {
 		return nil, err
@@ -246,6 +254,9 @@ func useEverything(want []int32) (got []int32, err error) {
 	note(gpudsp.Copy(second, low, b.View()))
 	note(gpudsp.Copy(first, high, low.View()))
 	note(k.Run(second, 1, 1, []gpudsp.Use{high.Use(), b.View().Use()}, cl.Scalar{Size: 4}))
+	note(plan.Forward(samples.MutView(), samples.View()))
+	powers, e := gpudsp.Reinterpret[float32](samples.View())
+	note(errors.Join(e, vec.Above(first, hits, powers, 0))) // which the device caches, and which takes scratch memory
 	note(gpudsp.Clear(first, low))
 	note(errors.Join(second.After(start), Err(start.Since(start)), b.Close(), d.Trim()))
 	got, e = gpudsp.Download(first, high.View())
@@ -277,7 +288,7 @@ func TestEachCallFailing(t *testing.T) {
 			t.Fatalf("call %d: leaked after %v", n, err)
 		}
 	}
-	if reported < n*3/4 {
+	if t.Logf("%d calls failed in turn", n-1); reported < n*3/4 {
 		t.Errorf("only %d of %d failures were reported", reported, n)
 	}
 }

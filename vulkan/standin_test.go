@@ -215,7 +215,7 @@ func useEverything(x []complex64) (got []complex64, err error) {
 func TestEachCallFailing(t *testing.T) {
 	v := NewVulkanStandIn(t)
 	Must(vulkan.Load())
-	x, reported, n := Noise[complex64](6, 4), 0, 0
+	x, reported, n := Noise[complex64](6, 256), 0, 0 // its kernel has tables
 	for done := false; !done; {
 		n++
 		v.FailCall(n, vk.ERROR_OUT_OF_DEVICE_MEMORY)
@@ -232,6 +232,7 @@ func TestEachCallFailing(t *testing.T) {
 			t.Fatalf("call %d: leaked after %v", n, err)
 		}
 	}
+	t.Logf("%d calls failed in turn", n-1)
 	if v.FailCall(0, 0); reported < n*2/3 {
 		t.Errorf("only %d of %d failures were reported", reported, n)
 	}

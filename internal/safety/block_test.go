@@ -135,8 +135,8 @@ func fmDesign() design {
 
 var designs = []design{
 	fmDesign(),
-	resamplerDesign[complex64]("FFT filter", 230, 1, 1, 0),
 	channelizerDesign(),
+	resamplerDesign[complex64]("FFT filter", 230, 1, 1, 0),
 	iirDesign(),
 	resamplerDesign[float32]("decimator", 11, 1, 3, 0),
 	resamplerDesign[complex64]("resampler", 19, 3, 2, 3),
@@ -151,7 +151,7 @@ type block struct {
 
 	turn    sync.Mutex // held for each call; guards the rest
 	history signal
-	spoiled bool // it may have taken in a NaN since it was reset
+	spoiled bool // its outputs are unknown until it is reset, as after a NaN
 }
 
 func (b *block) stale() bool { return b.owner.stale() || b.home.stale() }
@@ -203,10 +203,11 @@ func (b *block) advance(dst, src []word) {
 	}
 }
 
-// process gives a block its next samples, or resets it. It passes over one that another goroutine has,
+func (w *worker) process() { w.feed(w.blocks.pick(w)) }
+
+// feed gives a block its next samples, or resets it. It passes over one that another goroutine has,
 // since that one may be waiting for a claim that this one holds.
-func (w *worker) process() {
-	b := w.blocks.pick(w)
+func (w *worker) feed(b *block) {
 	if !b.turn.TryLock() {
 		return
 	}
@@ -247,5 +248,7 @@ func (w *worker) process() {
 func (w *worker) reset(b *block) {
 	if w.perform(call{verb: "reset", args: []any{b.name + "[:]"}, reach: live, stream: b.home, needs: []*life{b.life}, run: b.real.Reset}) {
 		b.history, b.spoiled = signal{}, false
+	} else if w.failing != nil {
+		b.spoiled = true // its history may have been cleared
 	}
 }

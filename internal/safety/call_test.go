@@ -95,7 +95,7 @@ func (w *worker) perform(c call) bool {
 		return true
 	case kind >= 0:
 		w.trace.end(entry, allowed[kind].Error())
-	case w.injected(err):
+	case w.failing.caused(err):
 		w.trace.end(entry, injected)
 		w.forget(c.effects)
 	default:

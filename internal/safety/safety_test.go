@@ -6,7 +6,6 @@ import (
 	"os"
 	"testing"
 
-	"github.com/gpudsp/gpudsp/driver"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 	fused "github.com/gpudsp/gpudsp/internal/formula"
 )
@@ -59,35 +58,14 @@ func TestModel(t *testing.T) {
 	} {
 		eachSeed(t, tc.name, tc.seeds, func(t *testing.T, seed uint64) {
 			Each(t, func(e Env) {
-				// A software GPU is slow to load kernels, so it leaves them to the soak.
-				w := newWorld(e, setting{seed: seed, goroutines: tc.goroutines, kernels: OnGPU || !e.Imported()})
+				// A software GPU is slow to load kernels. It takes half of the runs, and leaves most kernels to the soak.
+				software := e.Imported() && !OnGPU
+				if software && (int(seed%2)+tc.goroutines)%2 == 1 {
+					e.Skip("another seed stands for this one")
+				}
+				w := newWorld(e, setting{seed: seed, goroutines: tc.goroutines, kernels: !software})
 				w.run(scaled(tc.steps))
 				w.finish()
-			})
-		})
-	}
-}
-
-// A call that the driver fails may leave anything in its own results. All else must
-// stay right, in order, and free of leaks.
-func TestModelWithFailingDriver(t *testing.T) {
-	if OnGPU {
-		t.Skip("needs the stand-in")
-	}
-	for name, goroutines := range map[string]int{"solo": 1, "crowd": 4} {
-		eachSeed(t, name, 3, func(t *testing.T, seed uint64) {
-			CUDA(t, func(e Env) {
-				w := newWorld(e, setting{seed: seed, goroutines: goroutines, failures: true, kernels: true})
-				rng, rounds := Rand(seed), scaled(150)
-				for range rounds {
-					e.StandIn.FailCall(1+rng.IntN(30), driver.CUDA_ERROR_UNKNOWN)
-					w.run(16)
-				}
-				e.StandIn.FailCall(0, driver.CUDA_ERROR_UNKNOWN)
-				w.finish()
-				if n := w.trace.outcomes[injected]; n < rounds/4 {
-					e.Errorf("only %d of %d failures were reported", n, rounds)
-				}
 			})
 		})
 	}

@@ -16,6 +16,9 @@ func (w *worker) mix() (steps []step) {
 		if !w.brisk {
 			weight *= oneOf(w, 1, 1, 3)
 		}
+		if weight > 0 {
+			w.kinds = append(w.kinds, s)
+		}
 		steps = append(steps, slices.Repeat([]step{s}, weight)...)
 	}
 	// A wait takes a GPU as long as tens of calls that only queue work, and making or closing

@@ -91,7 +91,7 @@ func (w *worker) close(o owner) {
 
 // discard closes o, or one time in n loses it.
 func (w *worker) discard(o owner, n int) {
-	if !w.oneIn(n) || w.failures {
+	if !w.oneIn(n) || w.failing != nil {
 		w.close(o)
 	}
 }
@@ -180,7 +180,7 @@ func (w *worker) newBuffer() *buffer {
 		return w.alloc(oneOf(w, n, n, 1, 0))
 	}
 	b := w.allocNoise(n)
-	if b != nil && w.oneIn(3) && !w.failures { // only a view keeps it alive, and nobody can close it
+	if b != nil && w.oneIn(3) && w.failing == nil { // only a view keeps it alive, and nobody can close it
 		b.closer, b.view = nil, part(w, b.view, n-w.rng.IntN(9))
 	}
 	return b

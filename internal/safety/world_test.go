@@ -12,7 +12,6 @@ import (
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
-	"github.com/gpudsp/gpudsp/driver"
 	"github.com/gpudsp/gpudsp/internal/core"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
@@ -24,9 +23,9 @@ type setting struct {
 	brisk      bool // nothing holds streams up, and every seed has the same mix of steps
 	long       bool // few steps wait for the device
 	kernels    bool // the steps include packages vec, fuse and dsp
-	// failures lets the driver fail. Nothing is then left to the collector, whose cleanups
+	// failing is set if the driver may fail. Nothing is then left to the collector, whose cleanups
 	// could outlast one failure and meet the next when they try again.
-	failures bool
+	failing *failingDriver
 }
 
 // A world is what the goroutines of one run share.
@@ -35,6 +34,7 @@ type world struct {
 	setting
 	workers []*worker
 	steps   []step // each as often as its weight
+	kinds   []step // each once
 	claims  claims
 	trace   trace
 	stopped atomic.Bool
@@ -189,12 +189,6 @@ func (w *world) watch() {
 	}()
 }
 
-// injected reports whether err comes from the failure that the stand-in was told to make.
-func (w *world) injected(err error) bool {
-	return w.failures && w.StandIn.FailedCall() != "" &&
-		(errors.Is(err, driver.CUDA_ERROR_UNKNOWN) || errors.Is(err, driver.CUFFT_EXEC_FAILED))
-}
-
 // together runs each worker in a goroutine, and ends the test if one fails.
 func (w *world) together(run func(*worker)) {
 	var wg sync.WaitGroup
@@ -222,15 +216,19 @@ func (w *world) run(steps int) {
 // checkAll compares every buffer that is still at hand with the model.
 func (w *world) checkAll() {
 	w.together(func(each *worker) {
-		for _, b := range w.buffers.things {
-			each.check(each.pickStream(), b.view)
-		}
-		for _, p := range w.pinned.things {
-			each.check(each.pickStream(), p.view)
-		}
-		each.checkJournal()
+		each.checkBuffers()
 		each.audit()
 	})
+}
+
+func (w *worker) checkBuffers() {
+	for _, b := range w.buffers.things {
+		w.check(w.pickStream(), b.view)
+	}
+	for _, p := range w.pinned.things {
+		w.check(w.pickStream(), p.view)
+	}
+	w.checkJournal()
 }
 
 // closeDevice closes every handle while the other goroutines go on.

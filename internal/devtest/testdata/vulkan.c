@@ -7,7 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 // The settings and counters, in the order of package devtest.
-enum { TYPE, NO_DOUBLES, NO_ADDRESSES, NO_IMPORT, ALIVE, FAIL_IN, FAIL_WITH, LOST, RESET, VALUES };
+enum { ALIVE, FAIL_IN, FAIL_WITH, SPARE_WAITS, TYPE, NO_DOUBLES, NO_ADDRESSES, NO_IMPORT, LOST, RESET, VALUES };
 static atomic_long value[VALUES];
 
 long standin_get(long which) { return value[which]; }
@@ -36,7 +36,8 @@ static word pass(struct command *command, PARAMETERS) {
 	command->calls++;
 	int destroys = IS("Destroy") || IS("Free");
 	int can_fail = !(destroys || IS("Cmd") || IS("GetPhysicalDevice") || IS("GetDeviceQueue") || IS("GetBuffer") || IS("QueueWaitIdle"));
-	if (can_fail && value[FAIL_IN] > 0 && --value[FAIL_IN] == 0) return value[FAIL_WITH];
+	int waits = IS("EndCommandBuffer") || IS("QueueSubmit") || IS("WaitSemaphores");
+	if (can_fail && !(waits && value[SPARE_WAITS]) && value[FAIL_IN] > 0 && --value[FAIL_IN] == 0) return value[FAIL_WITH];
 	if (value[LOST] && (IS("QueueSubmit") || IS("WaitSemaphores") || IS("GetSemaphore"))) return VK_ERROR_DEVICE_LOST;
 	VkSubmitInfo emptied;
 	if (value[RESET] && IS("QueueSubmit")) {
