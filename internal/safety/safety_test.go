@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"testing"
 
 	. "github.com/gpudsp/gpudsp/internal/devtest"
@@ -69,4 +70,15 @@ func TestModel(t *testing.T) {
 			})
 		})
 	}
+}
+
+// cuFFT uploads a plan's tables in the background, and may share tables and code between plans. So this
+// runs plans at once, while others are being made and destroyed.
+func TestPlanChurn(t *testing.T) {
+	CUDA(t, func(e Env) {
+		w := newWorld(e, setting{seed: *firstSeed, goroutines: 4, brisk: true})
+		w.steps = append(slices.Repeat([]step{(*worker).transformOnce, (*worker).transform, (*worker).refresh}, 5), (*worker).collect)
+		w.run(scaled(600))
+		w.finish()
+	})
 }

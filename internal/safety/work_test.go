@@ -199,8 +199,17 @@ func (w *worker) raceClose() {
 	}
 }
 
-func (w *worker) transform() {
-	p := w.plans.pick(w)
+func (w *worker) transform() { w.transformBy(w.plans.pick(w)) }
+
+// transformOnce runs a plan as soon as it is made, and is rid of it while that work is still queued.
+func (w *worker) transformOnce() {
+	if p := w.newPlan(); p != nil {
+		w.transformBy(p)
+		w.discard(p.owner, 2)
+	}
+}
+
+func (w *worker) transformBy(p *plan) {
 	if p == nil {
 		return
 	}
