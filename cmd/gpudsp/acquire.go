@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gpudsp/gpudsp/dsp"
 	"github.com/gpudsp/gpudsp/gnss"
 	"github.com/gpudsp/gpudsp/internal/cli"
 	"github.com/gpudsp/gpudsp/internal/errs"
@@ -103,14 +102,7 @@ func (f *acquireFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer f.input.Close(cmd, r)
-	for _, attempt := range []func(*search, *iq.Reader) (bool, error){
-		searchInts[[2]int8], searchInts[[2]uint8], searchInts[[2]int16], searchInts[int8], searchInts[int16],
-	} {
-		if done, err := attempt(s, r); done {
-			return err
-		}
-	}
-	return searchSamples(s, r.Read)
+	return samplesOf(r).acquire(s)
 }
 
 // open opens the recording, takes its figures, and chooses the IF.
@@ -148,34 +140,22 @@ func (s *search) runDemo() error {
 		prns = append(prns, e.PRN)
 	}
 	s.cmd.PrintErrf("Simulating %s %s in noise.\n", cli.PRNLabel(s.signal), cli.FormatPRNs(prns))
-	return searchSamples(s, func(dst []complex64) (int, error) {
+	return sampleReader[complex64](func(dst []complex64) (int, error) {
 		simulator.Read(dst)
 		return len(dst), nil
-	})
+	}).acquire(s)
 }
 
-// searchInts runs the search if the file's samples are integers of type T.
-func searchInts[T iq.Integer](s *search, r *iq.Reader) (done bool, _ error) {
-	if !iq.CanReadInts[T](r) {
-		return false, nil
-	}
-	return true, searchSamples(s, func(dst []T) (int, error) { return iq.ReadInts(r, dst) })
-}
-
-// searchSamples searches what one call of read gives, and reports.
-func searchSamples[T dsp.Sample](s *search, read func([]T) (int, error)) (err error) {
+// acquire searches what one call of read gives, and reports.
+func (read sampleReader[T]) acquire(s *search) (err error) {
 	if err := cli.PreparePlots(s.cmd, s.plot, cn0Plot); err != nil {
 		return err
 	}
-	d, err := cli.OpenDevice(s.cmd, s.device)
+	d, stream, err := cli.OpenStream(s.cmd, s.device)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errs.First(err, d.Close()) }()
-	stream, err := d.NewStream()
-	if err != nil {
-		return err
-	}
 	bar := cli.NewProgress(s.cmd, "Searching")
 	defer bar.Done()
 	acquirer, samples, err := load(s, stream, read, gnss.WithProgress(bar.Set))

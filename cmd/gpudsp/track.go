@@ -8,11 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/dsp"
 	"github.com/gpudsp/gpudsp/gnss"
 	"github.com/gpudsp/gpudsp/internal/cli"
 	"github.com/gpudsp/gpudsp/internal/errs"
-	"github.com/gpudsp/gpudsp/iq"
 )
 
 type trackFlags struct {
@@ -77,14 +75,7 @@ func (f *trackFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer f.input.Close(cmd, r)
-	for _, attempt := range []func(*trackRun, *iq.Reader) (bool, error){
-		trackInts[[2]int8], trackInts[[2]uint8], trackInts[[2]int16], trackInts[int8], trackInts[int16],
-	} {
-		if done, err := attempt(t, r); done {
-			return err
-		}
-	}
-	return trackSamples(t, r.Read)
+	return samplesOf(r).track(t)
 }
 
 func (t *trackRun) searchOptions() ([]gnss.Option, error) {
@@ -102,16 +93,8 @@ func (t *trackRun) searchOptions() ([]gnss.Option, error) {
 	return append(options, gnss.WithPRNs(prns...)), err
 }
 
-// trackInts tracks if the file's samples are integers of type T.
-func trackInts[T iq.Integer](t *trackRun, r *iq.Reader) (done bool, _ error) {
-	if !iq.CanReadInts[T](r) {
-		return false, nil
-	}
-	return true, trackSamples(t, func(dst []T) (int, error) { return iq.ReadInts(r, dst) })
-}
-
-// trackSamples tracks all that read gives, and reports.
-func trackSamples[T dsp.Sample](t *trackRun, read func([]T) (int, error)) (err error) {
+// track tracks all that read gives, and reports.
+func (read sampleReader[T]) track(t *trackRun) (err error) {
 	if err := cli.PreparePlots(t.cmd, t.plot, trackPlot); err != nil {
 		return err
 	}
@@ -120,15 +103,11 @@ func trackSamples[T dsp.Sample](t *trackRun, read func([]T) (int, error)) (err e
 		return err
 	}
 	defer func() { err = errs.First(err, series.Close()) }()
-	d, err := cli.OpenDevice(t.cmd, t.device)
+	d, stream, err := cli.OpenStream(t.cmd, t.device)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errs.First(err, d.Close()) }()
-	stream, err := d.NewStream()
-	if err != nil {
-		return err
-	}
 
 	searching, tracking := cli.NewProgress(t.cmd, "Searching"), cli.NewProgress(t.cmd, "Tracking")
 	if t.csv == "-" && cli.IsTerminal(t.cmd.OutOrStdout()) {

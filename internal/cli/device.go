@@ -8,6 +8,7 @@ import (
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/internal/choice"
+	"github.com/gpudsp/gpudsp/internal/errs"
 )
 
 // AddDeviceFlag adds --device, whose value goes to [OpenDevice].
@@ -27,4 +28,17 @@ func OpenDevice(cmd *cobra.Command, name string) (*gpudsp.Device, error) {
 		cmd.PrintErrln("No CUDA GPU is usable, so this runs on the CPU. 'gpudsp doctor' says why.")
 	}
 	return d, nil
+}
+
+// OpenStream is [OpenDevice] with a new stream, which closing the device closes.
+func OpenStream(cmd *cobra.Command, name string) (*gpudsp.Device, *gpudsp.Stream, error) {
+	d, err := OpenDevice(cmd, name)
+	if err != nil {
+		return nil, nil, err
+	}
+	stream, err := d.NewStream()
+	if err != nil {
+		return nil, nil, errs.First(err, d.Close())
+	}
+	return d, stream, nil
 }

@@ -46,16 +46,11 @@ func NewRunner(cmd *cobra.Command, devices []string, open Opener) (*Runner, erro
 	}
 	r := &Runner{open: open}
 	for _, name := range names {
-		d, err := cli.OpenDevice(cmd, name)
+		d, stream, err := cli.OpenStream(cmd, name)
 		if err != nil {
 			return nil, errs.First(err, r.Close())
 		}
-		r.devices = append(r.devices, d)
-		stream, err := d.NewStream()
-		if err != nil {
-			return nil, errs.First(err, r.Close())
-		}
-		r.streams = append(r.streams, stream)
+		r.devices, r.streams = append(r.devices, d), append(r.streams, stream)
 	}
 	return r, nil
 }
