@@ -17,6 +17,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/doctor"
 	"github.com/gpudsp/gpudsp/internal/cli"
 )
 
@@ -31,6 +32,6 @@ func newRoot() *cobra.Command {
   gpudsp bench             # how fast is it?`,
 	}
 	root.AddCommand(newAcquire(), newBench(), newDoctor(), newSignals(), newSimulate(), newSpectrum(), newSurvey(), newTrack())
-	addVersion(root)
+	cli.AddVersion(root, doctor.Version())
 	return root
 }

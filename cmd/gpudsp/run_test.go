@@ -8,8 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/gpudsp/gpudsp/internal/cli"
@@ -130,6 +134,23 @@ func TestInterrupt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAnInterruptedCommandMayFinishSaving(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		var saved atomic.Bool
+		slow := &cobra.Command{Run: func(cmd *cobra.Command, _ []string) {
+			interrupt()
+			cli.ExtendGrace(cmd.Context())
+			time.Sleep(5 * time.Second)
+			saved.Store(true)
+		}}
+		if cli.Run(ctx, slow, nil, io.Discard, io.Discard); !saved.Load() {
+			t.Error("it was abandoned")
+		}
+	})
 }
 
 func TestInterruptWhileNobodyReadsStandardError(t *testing.T) {

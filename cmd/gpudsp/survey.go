@@ -1,8 +1,11 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 
+	"github.com/gpudsp/gpudsp/internal/cli"
 	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/survey"
 	"github.com/gpudsp/gpudsp/iq"
@@ -40,6 +43,9 @@ A file that cannot be read is reported, and the others go on.`,
 func (f *surveyFlags) run(cmd *cobra.Command, files []string) (err error) {
 	if err := f.settings.Check(); err != nil {
 		return err
+	}
+	if i := slices.Index(files, "-"); i >= 0 && slices.Contains(files[i+1:], "-") {
+		return cli.Usagef("standard input can be read only once")
 	}
 	runner, err := survey.NewRunner(cmd, f.devices, iq.Open)
 	if err != nil {

@@ -123,10 +123,10 @@ func TestSurveyGoesOnPastBadFiles(t *testing.T) {
 	if want := "nan0 sho0 sky0 sky0.0405 sky0.081 sky0.1215 sky0.162 sho0 "; got != want {
 		t.Errorf("got the windows %s, want %s", got, want)
 	}
-	contains(t, notes, "absent.cf32", "nan.cf32: gnss: survey at 40.5ms", "empty.cf32", "4 × 1ms", "3 of 6 files")
+	contains(t, notes, "absent.cf32", "nan.cf32: gnss: survey at 40.5ms", "empty.cf32: it has no samples", "4 × 1ms", "3 of 6 files")
 
 	command(t, exitUsage, "survey", "sky.cf32", "--device", "cpu")
-	for _, words := range []string{"", "sky.cf32 --csv nan.cf32", "sky.cf32 --csv - --json", "sky.cf32 --coherent 3500us"} {
+	for _, words := range []string{"", "- sky.cf32 -", "sky.cf32 --csv nan.cf32", "sky.cf32 --csv - --json", "sky.cf32 --coherent 3500us"} {
 		command(t, exitUsage, surveyOfSky(words)...)
 	}
 }
@@ -146,6 +146,12 @@ func TestSurveyFollowsTheTuning(t *testing.T) {
 		t.Errorf("got the times and satellites %s, want %s", got, want)
 	}
 	contains(t, notes, "tuning of 100 MHz", "IF 120000 Hz")
+
+	// The only window lies at 100 MHz.
+	_, notes = command(t, exitFailure, surveyOfSky("a a --skip 40ms --every 1s")...)
+	contains(t, notes, "a: none of its windows", "2 of 2 files")
+	_, notes = command(t, exitOK, surveyOfSky("a --every 1s --if 9M")...)
+	contains(t, notes, "9 MHz is outside the band")
 }
 
 // A lineHook calls a function with each line that is written to it.

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +12,7 @@ import (
 	"github.com/gpudsp/gpudsp/gnss"
 	"github.com/gpudsp/gpudsp/internal/cli"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/iq"
 )
 
 type trackFlags struct {
@@ -29,7 +31,9 @@ Doppler and C/N0.
 
 The search finds satellites down to about 36 dB-Hz. If it finds none, or misses
 no more than four of --prn, a longer one looks for those down to about 29.
---coherent or --sums chooses one search in their place.`,
+--coherent or --sums chooses one search in their place.
+
+After an interrupt or an error, it still reports what it has tracked.`,
 		Example: `  gpudsp simulate sky.ci8 --duration 5s && gpudsp track sky.ci8 --plot plots
   gpudsp track sky.sigmf-meta --signal galileo-e1b --prn 1-12 --json
   gpudsp track - --format cu8 --rate 2.048M --csv series.csv <samples`,
@@ -75,6 +79,7 @@ func (f *trackFlags) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	defer f.input.Close(cmd, r)
+	t.warnOfRetuning(r)
 	return samplesOf(r).track(t)
 }
 
@@ -91,6 +96,16 @@ func (t *trackRun) searchOptions() ([]gnss.Option, error) {
 		options = append(options, gnss.WithSums(t.Sums))
 	}
 	return append(options, gnss.WithPRNs(prns...)), err
+}
+
+// warnOfRetuning tells of the first change of tuning after the search, which warns of those inside it.
+func (t *trackRun) warnOfRetuning(r *iq.Reader) {
+	captures := slices.DeleteFunc(capturesRead(r, t.first), func(c iq.Capture) bool { return c.Frequency == 0 })
+	i := slices.IndexFunc(captures, func(c iq.Capture) bool { return c.Frequency != captures[0].Frequency })
+	if i >= 0 && float64(captures[i].Start-t.first) >= t.span() {
+		t.cmd.PrintErrf("Warning: the tuning moves from %.10g to %.10g MHz at %.6g s. Tracking does not follow that, so track the rest with --skip.\n",
+			captures[0].Frequency/1e6, captures[i].Frequency/1e6, float64(captures[i].Start)/t.rate)
+	}
 }
 
 // track tracks all that read gives, and reports.
@@ -128,10 +143,12 @@ func (read sampleReader[T]) track(t *trackRun) (err error) {
 	}, append(t.options, gnss.WithIF(t.ifHz), gnss.WithProgress(searching.Set))...)
 	searching.Done()
 	tracking.Done()
-	if err = t.explain(err); err != nil {
+	if err = t.explain(err); err != nil && len(t.satellites) == 0 {
 		return err
 	}
-	if err = errs.First(series.write(nil), t.drawTracks()); t.csv == "-" {
+	// What was tracked before an error is still reported, since an interrupt is the usual end of a live stream.
+	cli.ExtendGrace(t.cmd.Context())
+	if err = errs.First(err, series.write(nil), t.drawTracks()); t.csv == "-" {
 		return err
 	}
 	return errs.First(err, cli.PrintResult(t.cmd.OutOrStdout(), t.result(d), t.json))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"math"
@@ -62,12 +63,12 @@ func (t *trackRun) remember(h *trackHistory, o gnss.Observation) {
 	}
 }
 
-// drawTracks draws the C/N0 of all the satellites, and a page for each.
+// drawTracks draws the C/N0 of all the satellites, and a page for each, also after an interrupt.
 func (t *trackRun) drawTracks() error {
 	if t.plot == "" || len(t.satellites) == 0 {
 		return nil
 	}
-	ctx, label, name := t.cmd.Context(), cli.PRNLabel(t.signal), filepath.Base(t.name)
+	ctx, label, name := context.WithoutCancel(t.cmd.Context()), cli.PRNLabel(t.signal), filepath.Base(t.name)
 	var tracks []plots.Track
 	for _, s := range t.satellites {
 		tracks = append(tracks, plots.Track{

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"encoding/json"
 	"image/png"
 	"io"
 	"math"
@@ -106,6 +107,55 @@ func TestTrackReadsAPipeAndWritesAsItGoes(t *testing.T) {
 	if cancel(); status != exitFailure || pipe.Len() < 2e6 || strings.Count(rows.String(), "\n") != 1+2*5 {
 		t.Errorf("after an interrupt: exit status %d, %d bytes unread, and the rows\n%s", status, pipe.Len(), &rows)
 	}
+}
+
+// A breakingReader calls a function when it has nothing left, and returns its error.
+type breakingReader struct {
+	io.Reader
+	end func() error
+}
+
+func (r breakingReader) Read(b []byte) (int, error) {
+	if n, _ := r.Reader.Read(b); n > 0 {
+		return n, nil
+	}
+	return 0, r.end()
+}
+
+func TestTrackReportsWhatCameBeforeAnInterruptOrAnError(t *testing.T) {
+	flags, _ := enterSky(t)
+	for cause, interrupts := range map[string]bool{"interrupted": true, "closed pipe": false} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		root := newRoot()
+		root.SetIn(breakingReader{bytes.NewReader(Must(os.ReadFile("sky.ci8"))), func() error {
+			if interrupts {
+				interrupt()
+			}
+			return io.ErrClosedPipe
+		}})
+		args := slices.Concat(flags, strings.Fields("track - --sums 10 --json"))
+		if interrupts {
+			args = append(args, "--plot", "plots")
+		}
+		var out, notes strings.Builder
+		status := cli.Run(ctx, root, args, &out, &notes)
+		interrupt()
+		var got struct{ Satellites []struct{ Symbols string } }
+		if err := json.Unmarshal([]byte(out.String()), &got); err != nil || status != exitFailure || len(got.Satellites[0].Symbols) < 25 {
+			t.Errorf("%s: exit status %d, with\n%s%s", cause, status, &out, &notes)
+		}
+		contains(t, notes.String(), cause)
+	}
+	Must(os.Stat("plots/track09.png"))
+}
+
+func TestTrackWarnsOfALaterTuning(t *testing.T) {
+	flags, _ := enterSky(t)
+	Check(t, os.Rename("sky.ci8", "a.sigmf-data"))
+	Check(t, os.WriteFile("a.sigmf-meta", []byte(`{"global": {"core:datatype": "ci8", "core:sample_rate": 2.1e6}, "captures": [
+		{"core:sample_start": 0, "core:frequency": 1575.42e6}, {"core:sample_start": 1050000, "core:frequency": 1575.3e6}]}`), 0o600))
+	_, notes := command(t, exitOK, append(flags, "track", "a", "--sums", "10")...)
+	contains(t, notes, "from 1575.42 to 1575.3 MHz at 0.5 s")
 }
 
 func TestTrackRefusals(t *testing.T) {

@@ -113,3 +113,9 @@ func NoOperands(_ *cobra.Command, args []string) error {
 	}
 	return nil
 }
+
+// AddVersion adds --version. Left to itself, cobra would take -v as well.
+func AddVersion(root *cobra.Command, version string) {
+	root.Version = version
+	root.Flags().Bool("version", false, "print the version")
+}

@@ -31,7 +31,7 @@ func (f *InputFlags) Add(cmd *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.format, "format", "", "the sample `type`, such as cu8, ci16_le, cf32_le, ishort, or the packed ci2 or raw8 (default from the metadata or extension)")
 	flags.Var(&f.Rate, "rate", "the sample rate, such as 4e6, 4M or 4MHz (default from the header)")
-	flags.Var(&f.IF, "if", "the frequency at which the signal's carrier lies in the file (acquire's default is from the file's tuning)")
+	flags.Var(&f.IF, "if", "the frequency at which the signal's carrier lies in the file (for a search, the default is from the file's tuning)")
 	flags.Var(&f.Skip, "skip", "start this far into the file, such as 1.5s or 20ms")
 	flags.BoolVar(&f.InvertQ, "invert-q", false, "read each sample as I - jQ")
 	flags.BoolVar(&f.SwapIQ, "swap-iq", false, "the file has Q before I")

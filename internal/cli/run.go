@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -26,6 +27,19 @@ const (
 // grace is how long an interrupted command has to clean up. A call into a compiler
 // or a planner cannot be interrupted, and is abandoned after that.
 const grace = 500 * time.Millisecond
+
+// longGrace is how much longer it has once it has called [ExtendGrace].
+const longGrace = 15 * time.Second
+
+// extendedKey finds, in a command's context, the *atomic.Bool that ExtendGrace sets.
+type extendedKey struct{}
+
+// ExtendGrace gives an interrupted command the time to save its results, or to hand its work back.
+func ExtendGrace(ctx context.Context) {
+	if extended, ok := ctx.Value(extendedKey{}).(*atomic.Bool); ok {
+		extended.Store(true)
+	}
+}
 
 // A usageError is a mistake in the command line that a command finds itself.
 type usageError struct{ error }
@@ -53,8 +67,8 @@ func RunAndExit(root *cobra.Command) {
 
 // Run runs a command line, without the program's name, and returns the exit status.
 func Run(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
-	done := make(chan int, 1)
-	go func() { done <- Execute(ctx, root, args, stdout, stderr) }()
+	done, extended := make(chan int, 1), new(atomic.Bool)
+	go func() { done <- Execute(context.WithValue(ctx, extendedKey{}, extended), root, args, stdout, stderr) }()
 	select {
 	case status := <-done:
 		return status
@@ -64,6 +78,13 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdout, stderr
 	case status := <-done:
 		return status
 	case <-time.After(grace):
+	}
+	if extended.Load() {
+		select {
+		case status := <-done:
+			return status
+		case <-time.After(longGrace):
+		}
 	}
 	// What holds the command up may be standard error itself, as a pipe that nobody reads.
 	said := make(chan int, 1)

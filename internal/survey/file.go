@@ -59,12 +59,20 @@ func (f *fileRun) open() (_ []stretch, err error) {
 	}
 	f.sendWarnings()
 	if f.First >= end {
-		return nil, fmt.Errorf("no window starts in it: it lasts %.6g s", float64(r.Len())/r.Rate())
+		return nil, s.noWindow(r)
 	}
 	if f.Count > 0 && f.Count < end-f.First {
 		end = f.First + f.Count
 	}
 	return s.stretches(r, f.First, end), nil
+}
+
+// noWindow is the error for a file that ends before the first window that is asked for.
+func (s *Settings) noWindow(r *iq.Reader) error {
+	if r.Len() == 0 {
+		return errors.New("it has no samples")
+	}
+	return fmt.Errorf("it lasts only %.6g s, so no window starts in it", float64(r.Len())/r.Rate())
 }
 
 // prepare returns the search of a stretch, or nil if it has nothing to search for.
@@ -105,7 +113,7 @@ func (f *fileRun) search(surveyor *gnss.Surveyor, p plan, stretch stretch) error
 		}
 	}
 	if !searched && stretch.first == 0 { // the sums were not fitted to a stream
-		return errors.New("it is too short for one search: use fewer --sums")
+		return errors.New("it ends before the first search has all its samples: use fewer --sums, or a shorter --skip")
 	}
 	return nil
 }

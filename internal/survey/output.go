@@ -39,10 +39,11 @@ type Output struct {
 	csv      *csvFile          // or nil
 	pictures *pictures         // or nil
 
-	lines, failures, usages int
-	note                    string          // the last one
-	file                    int             // of the last event
-	warned                  map[string]bool // of that file
+	failures, usages int
+	note             string          // the last one
+	file             int             // of the last event
+	answered         bool            // that file has had a line or a failure
+	warned           map[string]bool // of that file
 }
 
 // Open starts the output of a survey of some files. It finds at once why a file could not be written.
@@ -75,17 +76,18 @@ func (f *OutputFlags) Open(cmd *cobra.Command, s *Settings, files []string) (o *
 // Write prints an event. It passes over a note or a warning that it has just printed.
 func (o *Output) Write(e Event) error {
 	if e.File != o.file {
-		o.file = e.File
+		o.endFile()
+		o.file, o.answered = e.File, false
 		clear(o.warned)
 	}
 	switch name := cli.InputName(o.files[e.File]); {
 	case e.Line != nil:
+		o.answered = true
 		return o.writeLine(e)
 	case e.Failure != "":
-		if o.failures++; e.Usage {
+		if o.fail(e.Failure); e.Usage {
 			o.usages++
 		}
-		o.Say(fmt.Sprintf("%s: %s: %s", o.cmd.Root().Name(), name, e.Failure))
 	case e.Warning != "" && !o.warned[e.Warning] && len(o.warned) < mostWarnings:
 		o.warned[e.Warning] = true
 		o.Say(fmt.Sprintf("Warning: %s: %s.", name, e.Warning))
@@ -96,6 +98,18 @@ func (o *Output) Write(e Event) error {
 	return nil
 }
 
+// endFile fails a file whose windows were all passed over.
+func (o *Output) endFile() {
+	if !o.answered {
+		o.fail("none of its windows could be searched")
+	}
+}
+
+func (o *Output) fail(reason string) {
+	o.failures, o.answered = o.failures+1, true
+	o.Say(fmt.Sprintf("%s: %s: %s", o.cmd.Root().Name(), cli.InputName(o.files[o.file]), reason))
+}
+
 // Say prints a text on standard error.
 func (o *Output) Say(text string) {
 	o.bar.Erase()
@@ -103,7 +117,6 @@ func (o *Output) Say(text string) {
 }
 
 func (o *Output) writeLine(e Event) error {
-	o.lines++
 	if o.csv != nil {
 		if err := o.csv.write(e.Line); err != nil {
 			return err
@@ -129,11 +142,14 @@ func (o *Output) writeLine(e Event) error {
 // Close draws the pictures and closes the files. It returns the error that ended the survey, if any did,
 // and fails too if a file did.
 func (o *Output) Close(err error) error {
-	o.bar.Done()
+	if o.bar.Done(); err == nil && o.cmd.Context().Err() == nil {
+		o.endFile()
+	}
 	if o.csv != nil {
 		err = errs.First(err, o.csv.Close())
 	}
 	if o.pictures != nil {
+		cli.ExtendGrace(o.cmd.Context())
 		err = errs.First(err, o.pictures.draw(o.cmd.Context()))
 	}
 	if err = errs.First(err, o.cmd.Context().Err()); err != nil || o.failures == 0 {

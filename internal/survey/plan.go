@@ -73,6 +73,9 @@ func (s *Settings) plan(r *iq.Reader, b band, warn func(string)) (plan, error) {
 		if b.bothSides && b.assumed {
 			warn("the samples are real, so --if is probably needed")
 		}
+		if ifHz := float64(s.input.IF); p.isComplex && math.Abs(ifHz) > p.rate/2 {
+			warn(fmt.Sprintf("--if is the carrier's offset from the file's centre, and %.10g MHz is outside the band", ifHz/1e6))
+		}
 		return p, nil
 	case problems != nil:
 		return p, fmt.Errorf("at a tuning of %.10g MHz, %s", b.tuning/1e6, strings.Join(problems, "; "))

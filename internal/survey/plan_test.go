@@ -35,7 +35,7 @@ func TestPlans(t *testing.T) {
 		{"ri8", 12e6, 0.02, 1578.42e6, "", fmt.Sprintf(l1, -3)},
 		{"ri8", 12e6, 0.02, 0, "--if 3M", fmt.Sprintf(l1, 3)},
 		{"ri8", 8e6, 0.02, 0, "--if 14M", fmt.Sprintf(l1, 14)},
-		{"ci8", 4e6, 0.02, 0, "--if 9M", fmt.Sprintf(l1, 9)},
+		{"ci8", 4e6, 0.02, 0, "--if 9M", "--if is the carrier's offset from the file's centre, and 9 MHz is outside the band; " + fmt.Sprintf(l1, 9)},
 		{"ci8", 4e6, 0.02, 1574e6, "", "gps-l1ca 1.42 10×1ms"},
 		{"ci8", 10e6, 0.02, 1176e6, "--if 0.1M", "gps-l5q 0.1 10×1ms, galileo-e5aq 0.1 10×1ms, beidou-b2ap 0.1 10×1ms, navic-l5 0.1 10×1ms"},
 		{"ci8", 4e6, 0.02, 1227.6e6, "", "gps-l2cm 0 1×20ms"},
