@@ -78,22 +78,6 @@ func (c cluster) startWorker() *os.Process {
 	return cmd.Process
 }
 
-// A watcher keeps what is written, and calls a function after each write.
-type watcher struct {
-	text  strings.Builder
-	mu    sync.Mutex
-	after func(text string)
-}
-
-func (w *watcher) Write(b []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.text.Write(b); w.after != nil {
-		w.after(w.text.String())
-	}
-	return len(b), nil
-}
-
 // survey runs the client, and returns its standard error.
 func (c cluster) survey(ctx context.Context, want int, words string, out io.Writer) string {
 	c.Helper()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/pem"
 	"fmt"
 	"io"
 	"log"
@@ -27,7 +26,7 @@ func TestTLSAndAPIKeys(t *testing.T) {
 	server.StartTLS()
 	defer server.Close()
 	t.Chdir(t.TempDir())
-	Check(t, os.WriteFile("ca.pem", pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	writePEM(t, "ca.pem", "CERTIFICATE", server.Certificate().Raw)
 	Check(t, os.WriteFile("a.toml", []byte("[profile.a]\napi_key = 'file'\ntls.server_ca_cert_path = 'ca.pem'\n"), 0o600))
 
 	for _, c := range []struct{ flags, variable, want string }{

@@ -19,5 +19,6 @@ func main() { cli.RunAndExit(newRoot()) }
 func newRoot() *cobra.Command {
 	root := &cobra.Command{Use: "gpudsp-cluster", Short: "Survey recordings on many machines, through Temporal"}
 	root.AddCommand(newSurvey(), newWorker())
+	cli.AddVersion(root, version())
 	return root
 }

@@ -55,6 +55,11 @@ func (f *workerFlags) run(cmd *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	defer func() { err = errs.First(err, runner.Close()) }()
-	cmd.PrintErrf("Serving the task queue %s from %s, on %v.\n", f.connection.queue, f.root, runner.Devices())
-	return job.Serve(cmd.Context(), c, f.connection.queue, runner)
+	cmd.PrintErrf("Serving the task queue %s from %s, on %v, with version %s.\n", f.connection.queue, f.root, runner.Devices(), version())
+	ctx := cmd.Context()
+	cli.ExtendGrace(ctx) // to hand its windows back, so that they need not wait for a heartbeat to be missed
+	if err := job.Serve(ctx, c, f.connection.queue, runner); ctx.Err() == nil {
+		return err
+	}
+	return nil // a signal is how a worker is meant to end
 }

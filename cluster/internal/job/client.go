@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-
 	"maps"
 	"unicode/utf8"
 
@@ -50,7 +49,7 @@ func Start(ctx context.Context, c client.Client, o Options) (*Job, error) {
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", o.Queue, o.Args, o.Files))
 	j := &Job{ID: fmt.Sprintf("gpudsp-survey-%x", sum[:8]), client: c, files: len(o.Files)}
-	options := client.StartWorkflowOptions{ID: j.ID, TaskQueue: o.Queue, WorkflowExecutionErrorWhenAlreadyStarted: true}
+	options := client.StartWorkflowOptions{ID: j.ID, TaskQueue: o.Queue, WorkflowTaskTimeout: replayTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true}
 	if o.Restart {
 		options.WorkflowIDConflictPolicy = enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING
 	}
@@ -63,7 +62,7 @@ func Start(ctx context.Context, c client.Client, o Options) (*Job, error) {
 		j.Joined, j.firstRun = true, description.RawResponse.GetWorkflowExecutionInfo().GetFirstRunId()
 		return j, nil
 	} else if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("cannot start the job: %w", err)
 	}
 	j.firstRun = run.GetRunID()
 	return j, nil
@@ -99,7 +98,7 @@ func (j *Job) Follow(ctx context.Context, write func(survey.Event) error) error 
 			if _, gone := errors.AsType[*serviceerror.NotFound](err); gone {
 				return fmt.Errorf("the server no longer has the job's first results: %w\nStart it again with --restart", err)
 			} else if err != nil {
-				return err
+				return fmt.Errorf("cannot follow the job %s: %w\nThe job goes on. Run the same command to join it again", j.ID, err)
 			}
 			if done := event.GetActivityTaskCompletedEventAttributes(); done != nil {
 				var r result

@@ -89,9 +89,12 @@ func surveyWindows(ctx context.Context, runner *survey.Runner, req request, mayR
 	if err != nil {
 		return result{}, temporal.NewNonRetryableApplicationError("the worker does not take these settings", badInput, err)
 	}
-	r, events := result{span: span{req.Index, req.First, req.First + req.Count}}, newPacker()
+	r, events := result{span: span{File: req.Index, First: req.First, End: req.First + req.Count}}, newPacker()
 	started, window := time.Now(), req.First
 	for e := range runner.Run(ctx, settings, []survey.Portion{req.Portion}) {
+		if e.Err == nil && req.Windows != 0 && e.Windows != req.Windows { // the job would wait for windows that nobody is given
+			e = survey.Failed(fmt.Errorf("it had %d windows and now has %d: it has changed, or the workers have different files", req.Windows, e.Windows))
+		}
 		if e.Line != nil && e.Window > window {
 			if window = e.Window; events.size() >= fullResult || time.Since(started) > 4*usualRun {
 				r.End = window
@@ -104,7 +107,9 @@ func surveyWindows(ctx context.Context, runner *survey.Runner, req request, mayR
 		if err := events.add(e); err != nil {
 			return result{}, temporal.NewNonRetryableApplicationError("a result cannot be sent", badInput, err)
 		}
-		r.Windows, r.Failed = e.Windows, e.Err != nil
+		if r.Windows, r.Failed = e.Windows, e.Err != nil; r.Failed {
+			break
+		}
 	}
 	r.End, r.Events, r.Took = min(r.End, r.Windows), events.finish(), time.Since(started)
 	return r, ctx.Err()

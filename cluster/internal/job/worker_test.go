@@ -16,6 +16,8 @@ import (
 	"github.com/gpudsp/gpudsp/iq"
 )
 
+var everyMillisecond = strings.Fields("--rate=1.023M --every=1ms --signal=gps-l1ca --prn=1 --sums=1 --max-doppler=0")
+
 func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 	for _, c := range []struct {
 		cause           syscall.Errno
@@ -27,6 +29,19 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 		r, err := surveyWindows(t.Context(), runner, request{Portion: survey.Portion{File: "a", Count: 1}}, c.mayRetry)
 		if (err != nil) != c.retry || r.Failed == c.retry {
 			t.Errorf("%+v: got %+v and %v", c, r, err)
+		}
+	}
+}
+
+func TestAFileThatChangesItsLengthFails(t *testing.T) {
+	t.Chdir(t.TempDir())
+	Check(t, os.WriteFile("a.ci8", make([]byte, 2*1023*4), 0o600))
+	runner := Keep(t, Must(survey.NewRunner(new(cobra.Command), []string{"cpu"}, iq.Open)))
+	for windows, fails := range map[int64]bool{0: false, 3: true, 4: false, 5: true} {
+		r := Must(surveyWindows(t.Context(), runner, request{Args: everyMillisecond, Windows: windows, Portion: survey.Portion{File: "a.ci8", First: 1, Count: 2}}, true))
+		events := Must(unpack[survey.Event](r.Events))
+		if last := events[len(events)-1]; r.Failed != fails || strings.Contains(last.Failure, "now has 4") != fails {
+			t.Errorf("expecting %d windows: got %+v", windows, events)
 		}
 	}
 }
@@ -44,7 +59,7 @@ func TestActivityStopsAtAFullResult(t *testing.T) {
 		return iq.Open("a.ci8", opts...)
 	})))
 	req := request{
-		Args:    strings.Fields("--rate=1.023M --every=1ms --signal=gps-l1ca --prn=1 --sums=1 --max-doppler=0"),
+		Args:    everyMillisecond,
 		Portion: survey.Portion{File: string(name) + strings.ToUpper(string(name)), First: 5, Count: 300},
 	}
 	r := Must(surveyWindows(t.Context(), runner, req, true))

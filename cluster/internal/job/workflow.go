@@ -40,6 +40,9 @@ const (
 	// A worker that has sent no heartbeat for heartbeatTimeout is taken to be dead.
 	heartbeatEvery, heartbeatTimeout = 3 * time.Second, 15 * time.Second
 	mostRetries                      = 10
+	// replayTimeout is how long a worker has to fetch a full history, when it takes over the workflow.
+	// Temporal's default of 10 s would need 27 Mbit/s, and with less the job would never go on.
+	replayTimeout = 30 * time.Second
 	// keepUncollected is how long a finished job waits for a client.
 	keepUncollected = 7 * 24 * time.Hour
 )
@@ -60,22 +63,23 @@ type state struct {
 type span struct {
 	File       int
 	First, End int64
+	Windows    int64 // in the whole file, or 0 until an activity has opened it
 }
 
 // A request is an activity's argument.
 type request struct {
-	Args  []string
-	Index int // of the file
+	Args    []string
+	Index   int   // of the file
+	Windows int64 // that the file must have, or 0
 	survey.Portion
 }
 
 // A result is what an activity did. That may be less than it was asked to do.
 type result struct {
 	span
-	Windows int64 // in the whole file
-	Failed  bool  // the last event is the file's failure
-	Events  []byte
-	Took    time.Duration
+	Failed bool // the last event is the file's failure
+	Events []byte
+	Took   time.Duration
 }
 
 // surveyWorkflow surveys every file, and then waits until a client has the results.
@@ -103,7 +107,7 @@ func surveyWorkflow(ctx workflow.Context, s state) error {
 		running++
 		portion := survey.Portion{File: files[asked.File], First: asked.First, Count: asked.End - asked.First}
 		workflow.Go(ctx, func(ctx workflow.Context) {
-			r, err := execute(ctx, request{s.Args, asked.File, portion})
+			r, err := execute(ctx, request{s.Args, asked.File, asked.Windows, portion})
 			if err == nil {
 				s.record(asked, r, len(files))
 			}
@@ -154,10 +158,10 @@ func (s *state) take() span {
 	pace := max(s.Pace, 1)
 	if len(s.Waiting) == 0 {
 		s.NextFile++
-		return span{s.NextFile - 1, 0, pace}
+		return span{File: s.NextFile - 1, End: pace}
 	}
 	rest := &s.Waiting[0]
-	taken := span{rest.File, rest.First, min(rest.First+pace, rest.End)}
+	taken := span{rest.File, rest.First, min(rest.First+pace, rest.End), rest.Windows}
 	if rest.First = taken.End; rest.First == rest.End {
 		s.Waiting = s.Waiting[1:]
 	}
@@ -175,7 +179,7 @@ func (s *state) record(asked span, r result, files int) {
 		asked.End = r.Windows
 	}
 	if r.End < asked.End {
-		s.Waiting = append(s.Waiting, span{r.File, r.End, asked.End})
+		s.Waiting = append(s.Waiting, span{r.File, r.End, asked.End, r.Windows})
 		slices.SortFunc(s.Waiting, func(a, b span) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.First, b.First)) })
 	}
 	// In whole numbers, so that workers with different processors replay this alike.

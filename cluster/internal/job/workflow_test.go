@@ -14,6 +14,7 @@ import (
 
 	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/temporal"
 
 	"github.com/gpudsp/gpudsp/cluster/internal/servertest"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
@@ -31,6 +32,9 @@ type standIn struct {
 func (s *standIn) do(_ context.Context, req request) (result, error) {
 	s.calls.Add(1)
 	windows := Must(strconv.ParseInt(req.File, 10, 64))
+	if req.First > 0 && req.Windows != windows {
+		return result{}, temporal.NewNonRetryableApplicationError("the request lacks the file's length", badInput, nil)
+	}
 	count := min(req.Count, windows-req.First, fullResult/s.bytes)
 	if count > 1 && req.First%7 == 0 {
 		count /= 2 // it stops early
@@ -42,7 +46,7 @@ func (s *standIn) do(_ context.Context, req request) (result, error) {
 		survey.Event
 		Noise []byte
 	}{survey.Event{Window: req.First, Windows: req.First + count}, noise})
-	return result{span: span{req.Index, req.First, req.First + count}, Windows: windows, Events: events.finish(), Took: time.Duration(count) * s.takes}, err
+	return result{span: span{req.Index, req.First, req.First + count, windows}, Events: events.finish(), Took: time.Duration(count) * s.takes}, err
 }
 
 func (s *standIn) serve(tb testing.TB, c client.Client, queue string, atOnce int) {
