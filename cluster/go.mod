@@ -1,9 +1,14 @@
+// go install refuses a module that has a replace line, so a checkout finds the library through go.work.
+//
+// Only a tagged release requires the library, at its own tag. Between releases go install takes the latest,
+// which is the same commit. A required commit would fall behind, and this module uses the library's internal packages.
+//
+// Run ./tidy in place of go mod tidy.
 module github.com/gpudsp/gpudsp/cluster
 
 go 1.26.0
 
 require (
-	github.com/gpudsp/gpudsp v0.0.0-00010101000000-000000000000
 	github.com/spf13/cobra v1.10.2
 	go.temporal.io/api v1.64.3
 	go.temporal.io/sdk v1.51.0
@@ -39,10 +44,10 @@ require (
 	github.com/stretchr/testify v1.10.0 // indirect
 	github.com/therootcompany/xz v1.0.1 // indirect
 	golang.org/x/image v0.30.0 // indirect
-	golang.org/x/net v0.58.0 // indirect
+	golang.org/x/net v0.65.0 // indirect
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.41.0 // indirect
+	golang.org/x/text v0.45.0 // indirect
 	golang.org/x/time v0.3.0 // indirect
 	gonum.org/v1/gonum v0.17.0 // indirect
 	gonum.org/v1/plot v0.17.0 // indirect
@@ -52,5 +57,3 @@ require (
 	google.golang.org/protobuf v1.36.11 // indirect
 	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
-
-replace github.com/gpudsp/gpudsp => ../

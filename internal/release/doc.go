@@ -11,4 +11,6 @@
 // folder, and use it from outside:
 //
 //	go test -tags install -run Install ./internal/release
+//
+// With -every-form they try each route both with and without cgo, which takes some minutes.
 package release

@@ -3,7 +3,9 @@
 package release
 
 import (
+	"flag"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +14,8 @@ import (
 
 	gomodule "golang.org/x/mod/module"
 )
+
+var everyForm = flag.Bool("every-form", false, "install both commands and build the README's program by each route, with and without cgo")
 
 // newUser returns a shell outside the checkout, with a module cache of its own. It
 // takes other modules from the usual cache, or else from the usual proxies.
@@ -24,7 +28,7 @@ func newUser(t *testing.T, r repository) (user shell, proxies string) {
 	// With -trimpath, a module in a new folder need not be compiled again.
 	flags := here.run(t, "go", "env", "GOFLAGS") + " -trimpath -modcacherw"
 	return r.in(t.TempDir()).with(
-		"GOMODCACHE="+t.TempDir(), "GOFLAGS="+flags, "GOPROXY="+proxies, "GONOPROXY=none",
+		"GOMODCACHE="+t.TempDir(), "GOFLAGS="+flags, "GOPROXY="+proxies, "GONOPROXY=", "GOPRIVATE=",
 		"GOSUMDB=off", "GOTOOLCHAIN=local", "GOWORK=off", "GPUDSP_DEVICE=cpu",
 	), proxies
 }
@@ -33,6 +37,7 @@ func TestInstall(t *testing.T) {
 	r := newRepository(t)
 	user, proxies := newUser(t, r)
 	byGit := user.with("GONOPROXY=" + module)
+	const earlier = "v0.998.0"
 
 	t.Run("git with no tag", func(t *testing.T) {
 		head := r.run(t, "git", "rev-parse", "HEAD")[:12]
@@ -40,8 +45,7 @@ func TestInstall(t *testing.T) {
 		if !gomodule.IsPseudoVersion(version) || !strings.HasSuffix(version, head) {
 			t.Fatalf("main is %s, want a version of commit %s", version, head)
 		}
-		t.Run("command", func(t *testing.T) { installCommand(t, byGit.with("CGO_ENABLED=0"), "latest", version) })
-		t.Run("README", func(t *testing.T) { runREADME(t, byGit.with("CGO_ENABLED=0")) })
+		useRoute(t, byGit, "latest", version, false)
 		t.Run("gorgonia", func(t *testing.T) {
 			required := regexp.MustCompile(module + ` v\S+-([0-9a-f]{12})`).FindStringSubmatch(r.run(t, "git", "show", "HEAD:"+adapterDir+"/go.mod"))
 			if required == nil || !strings.Contains(r.run(t, "git", "rev-list", "HEAD"), required[1]) {
@@ -52,23 +56,53 @@ func TestInstall(t *testing.T) {
 	})
 
 	t.Run("proxy", func(t *testing.T) {
-		const version = "v0.998.0"
+		const version = earlier
 		r.tag(t, version)
 		byProxy := user.with("GOPROXY=" + r.proxy(t, version) + "," + proxies)
-		t.Run("command", func(t *testing.T) { installCommand(t, byProxy, version, version) })
-		t.Run("README", func(t *testing.T) { runREADME(t, byProxy) })
+		useRoute(t, byProxy, version, version, true)
 		t.Run("gorgonia", func(t *testing.T) { buildWithAdapters(t, byProxy) })
 	})
 
 	t.Run("git with tags", func(t *testing.T) {
 		const version = "v0.999.0"
 		r.tag(t, version)
+		// A checkout builds the cluster before its release is public.
+		byGit.in(filepath.Join(r.dir, clusterDir)).with("GOWORK=", "GOVCS=*:off").run(t, "go", "list", "-deps", "./...")
 		s := newModule(t, byGit, adapterProgram)
 		s.run(t, "go", "get", adapterModule+"@latest")
 		if got := s.run(t, "go", "list", "-m", "-f", "{{.Version}}", module, adapterModule); got != version+"\n"+version {
 			t.Errorf("the two modules are at %q, want both at %s", got, version)
 		}
+		resolveCluster(t, byGit, earlier, earlier) // which keeps its own library, and does not take the latest
 	})
+}
+
+// useRoute installs the commands and builds a program, from wherever a shell gets its modules. Unless every
+// form is asked for, it takes one setting of cgo, and does not compile Temporal's SDK a second time without it.
+func useRoute(t *testing.T, s shell, query, version string, usualCgo bool) {
+	t.Helper()
+	for setting, cgo := range map[string]bool{"CGO_ENABLED=0": false, "CGO_ENABLED=1": true} {
+		if s := s.with(setting); cgo == usualCgo || *everyForm {
+			t.Run(setting+"/command", func(t *testing.T) { installCommand(t, s, query, version) })
+			t.Run(setting+"/README", func(t *testing.T) { runREADME(t, s) })
+			t.Run(setting+"/cluster", func(t *testing.T) {
+				if resolveCluster(t, s, query, version); cgo || *everyForm {
+					install(t, s, clusterCommand, query, version)
+				}
+			})
+		}
+	}
+}
+
+const clusterCommand = clusterModule + "/cmd/gpudsp-cluster"
+
+// resolveCluster checks that go install accepts the cluster's module, and would build it with the library of a version.
+func resolveCluster(t *testing.T, s shell, query, version string) {
+	t.Helper()
+	steps := s.with("GOBIN="+t.TempDir()).run(t, "sh", "-c", `go install -n "$0" 2>&1`, clusterCommand+"@"+query)
+	if want := `\ndep\t` + module + `\t` + version + `\t`; !strings.Contains(steps, want) { // in the quoted build information
+		t.Errorf("it would not be built with the library at %s:\n%s", version, regexp.MustCompile(`(?m)^modinfo.*`).FindString(steps))
+	}
 }
 
 // go-nvml needs lazy binding. These are the two ways round that in docs/interop.md.
@@ -90,14 +124,21 @@ func TestInstallWithImmediateBinding(t *testing.T) {
 
 var found = regexp.MustCompile(`Found [1-9]`)
 
-func installCommand(t *testing.T, s shell, query, version string) {
+// install returns the file of a command that it has installed, and checks its version.
+func install(t *testing.T, s shell, pkg, query, version string) string {
 	t.Helper()
-	bin := t.TempDir()
-	s.with("GOBIN="+bin).run(t, "go", "install", module+"/cmd/gpudsp@"+query)
-	command := filepath.Join(bin, "gpudsp")
-	if got, want := s.run(t, command, "--version"), "gpudsp version "+version; got != want {
+	bin, name := t.TempDir(), path.Base(pkg)
+	s.with("GOBIN="+bin).run(t, "go", "install", pkg+"@"+query)
+	command := filepath.Join(bin, name)
+	if got, want := s.run(t, command, "--version"), name+" version "+version; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+	return command
+}
+
+func installCommand(t *testing.T, s shell, query, version string) {
+	t.Helper()
+	command := install(t, s, module+"/cmd/gpudsp", query, version)
 	if out := s.run(t, command, "acquire", "--demo"); !found.MatchString(out) {
 		t.Errorf("the demo found no satellite:\n%s", out)
 	}

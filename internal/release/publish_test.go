@@ -17,6 +17,8 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
+const clusterDir, clusterModule = "cluster", module + "/cluster"
+
 // A shell runs programs in a folder, with some variables added to the test's own.
 type shell struct {
 	dir string
@@ -77,20 +79,23 @@ insteadOf = https://%s
 	return r
 }
 
-// tag releases both modules, as docs/compatibility.md says to.
+// tag releases the three modules, as docs/compatibility.md says to.
 func (r repository) tag(t *testing.T, version string) {
 	t.Helper()
 	r.run(t, "go", "-C", adapterDir, "mod", "edit", "-require", module+"@"+version)
+	r.run(t, "go", "-C", clusterDir, "mod", "edit", "-require", module+"@"+version)
+	r.run(t, "go", "-C", clusterDir, "work", "edit", "-replace", module+"@"+version+"=..")
 	r.run(t, "git", "commit", "--all", "--message", "Release "+version)
 	r.run(t, "git", "tag", version)
 	r.run(t, "git", "tag", adapterDir+"/"+version)
+	r.run(t, "git", "tag", clusterDir+"/"+version)
 }
 
-// proxy returns the URL of a module proxy that serves both modules at a version.
+// proxy returns the URL of a module proxy that serves the three modules at a version.
 func (r repository) proxy(t *testing.T, version string) string {
 	t.Helper()
 	proxy := t.TempDir()
-	for path, dir := range map[string]string{module: r.dir, adapterModule: filepath.Join(r.dir, adapterDir)} {
+	for path, dir := range map[string]string{module: r.dir, adapterModule: filepath.Join(r.dir, adapterDir), clusterModule: filepath.Join(r.dir, clusterDir)} {
 		var archive strings.Builder
 		Check(t, zip.CreateFromDir(&archive, gomodule.Version{Path: path, Version: version}, dir))
 		for name, text := range map[string]string{
