@@ -101,7 +101,7 @@ func TestAcquireSearchesDopplerRates(t *testing.T) {
 	args := sceneFile(t, scene, 220, nil, "--coherent 20ms --max-doppler-rate 1000 --max-doppler 50")
 	out, _ := command(t, exitOK, args...)
 	contains(t, out, "Doppler rate (Hz/s)", "-500.0")
-	if got := commandJSON[reported](t, exitOK, args...).Satellites[0]; got["doppler_rate_hz_s"] != -500.0 {
+	if got := commandJSON[reported](t, exitOK, args...).Satellites[0]; got["doppler_rate_hz_per_s"] != -500.0 {
 		t.Errorf("got %v", got)
 	}
 }

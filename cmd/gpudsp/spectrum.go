@@ -45,6 +45,7 @@ is marked on the plots, and moves nothing. A full-scale complex tone is 0 dBFS.`
 	f.input.Add(cmd)
 	flags := cmd.Flags()
 	flags.Var(&f.duration, "duration", "read no more than this, such as 1.5s or 20ms (default to the end)")
+	flags.Lookup("duration").DefValue = "0" // which the help leaves out
 	flags.Var((*cli.Whole)(&f.nfft), "nfft", "the `number` of samples in a frame")
 	flags.BoolVar(&f.json, "json", false, "print JSON, with every bin")
 	flags.StringVar(&f.plot, "plot", "", "also draw the spectrum in a PNG `file`")

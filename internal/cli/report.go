@@ -19,7 +19,7 @@ type FoundSatellite struct {
 	CN0         float64 `json:"cn0_dbhz"`
 	PeakToMean  float64 `json:"peak_to_mean"`
 	OnEdge      bool    `json:"on_edge"`
-	DopplerRate float64 `json:"doppler_rate_hz_s"`
+	DopplerRate float64 `json:"doppler_rate_hz_per_s"`
 	Threshold   float64 `json:"threshold"`
 	Refused     string  `json:"refused,omitempty"`
 }
