@@ -149,6 +149,8 @@ func TestClusterEqualsTheLocalSurvey(t *testing.T) {
 		t.Errorf("%d activities ran once, and %d again", single, repeated)
 	}
 
+	c.survey(t.Context(), cli.ExitUsage, "sky -"+flags, io.Discard)
+
 	// A job that has been collected is not joined, so it sees the files as they are now.
 	outside := filepath.Join(t.TempDir(), "far")
 	c.local(0, "simulate "+outside)

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"slices"
+
 	"github.com/spf13/cobra"
 	"go.temporal.io/api/enums/v1"
 
@@ -45,6 +47,9 @@ prints its results from the start.`,
 func (f *surveyFlags) run(cmd *cobra.Command, files []string) error {
 	if err := f.settings.Check(); err != nil {
 		return err
+	}
+	if slices.Contains(files, "-") {
+		return cli.Usagef("the workers cannot read standard input: name files under their --root")
 	}
 	if cmd.Flags().Changed("device") {
 		cmd.PrintErrln("Warning: --device has no effect here, since each worker has its own.")
