@@ -11,8 +11,8 @@ import (
 // as its power in decibels. Lengths and errors are as for [Plan.Forward], and dst must not overlap src.
 type SpectrumPlan[S complex64 | IQ] handle[spectrumKind, S, float32]
 
-// NewSpectrum plans the transforms that l describes, with store as their store step. See [WithLoadFunc]
-// for what that may do. Integer input counts as it does in an [IQPlan].
+// NewSpectrum plans the transforms that l describes, and writes store(bin) in place of each bin. See
+// [WithLoadFunc] for the limits on that expression. Integer input is converted as in an [IQPlan].
 func NewSpectrum[S complex64 | IQ](s *gpudsp.Stream, l Layout, store func(bin fuse.Expr[complex64]) fuse.Expr[float32], opts ...Option) (*SpectrumPlan[S], error) {
 	t, err := newSpectrum(s, l, op.FormatOf[S](), newStep(store), opts)
 	if err != nil {
@@ -54,12 +54,18 @@ func (p *SpectrumPlan[S]) Forward(dst gpudsp.MutView[float32], src gpudsp.View[S
 	return p.ForwardRows(dst, src, p.h().transform().batch())
 }
 
-// ForwardRows is Forward for the first rows of the batch. See [Plan.ExecuteRows].
+// ForwardRows transforms only the first rows of the batch. See [Plan.ExecuteRows].
 func (p *SpectrumPlan[S]) ForwardRows(dst gpudsp.MutView[float32], src gpudsp.View[S], rows int) error {
 	return p.h().run("forward", 0, simpleCall(dst.Use(), src.Use(), Forward, rows))
 }
 
-// On is [Plan.On].
+// WorkSize returns the bytes of work area that the plan needs. See [Plan.WorkSize].
+func (p *SpectrumPlan[S]) WorkSize() int { return p.h().transform().workSize() }
+
+// Backend returns the implementation that the plan uses: [Vendor] or [Generated].
+func (p *SpectrumPlan[S]) Backend() Backend { return p.h().transform().chosen() }
+
+// On returns the same plan, queuing its work on another stream. See [Plan.On].
 func (p *SpectrumPlan[S]) On(s *gpudsp.Stream) *SpectrumPlan[S] {
 	return &SpectrumPlan[S]{stream: s, t: p.h().transform()}
 }

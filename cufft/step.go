@@ -27,8 +27,8 @@ func WithLoadFunc[T vec.Float](f func(x fuse.Expr[T]) fuse.Expr[T]) Option {
 	return func(to *config) { to.loadStep = s }
 }
 
-// WithStoreFunc is [WithLoadFunc] for each output element, after the scale. To store real
-// numbers from a complex transform, use [NewSpectrum].
+// WithStoreFunc applies an expression to each output element, after the scale. Its rules are those of
+// [WithLoadFunc]. To store real numbers from a complex transform, use [NewSpectrum].
 func WithStoreFunc[T vec.Float](f func(x fuse.Expr[T]) fuse.Expr[T]) Option {
 	s := newStep(f)
 	return func(to *config) { to.storeStep = s }

@@ -68,12 +68,16 @@ func checkRealSteps(e Env, shape []int) {
 
 // checkSpectrum leaves out the last row of the batch.
 func checkSpectrum(e Env, shape []int, opts ...cufft.Option) {
+	var area cufft.WorkArea
 	const rows = 3
 	x, values := Samples[[2]int8](6, rows*product(shape))
 	load, loaded := loadStep[complex64](e, values, rows)
 	store, want := storeStep(e, dftN(loaded, shape, len(shape), -1), rows)
 	plan := Keep(e, Must(cufft.NewSpectrum[[2]int8](e.Stream, cufft.Layout{Shape: shape, Batch: rows},
-		func(z complexExpr) fuse.Expr[float32] { return store(z).Imag() }, append(opts, load)...)))
+		func(z complexExpr) fuse.Expr[float32] { return store(z).Imag() }, append(opts, load, cufft.WithWorkArea(&area))...)))
+	if plan.Backend() == cufft.Auto || plan.WorkSize() != area.Size() {
+		e.Errorf("spectrum %v: the backend is %v, and it needs %d bytes of an area of %d", shape, plan.Backend(), plan.WorkSize(), area.Size())
+	}
 	n := plan.OutputLen() / rows * 2
 	for i, z := range want {
 		want[i] = complex(imag(z), 0)

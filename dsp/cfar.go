@@ -221,7 +221,7 @@ func (d *detector) bind(call *plan.Call, program *cfarProgram, dst, src gpudsp.U
 	call.Bind(program.factors, d.factors)
 }
 
-// On is [Correlator.On].
+// On returns the same detector, queuing its work on another stream. See [Correlator.On].
 func (c *CFAR) On(s *gpudsp.Stream) *CFAR {
 	if c == nil {
 		return nil

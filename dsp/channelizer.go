@@ -23,6 +23,7 @@ type Channelizer[In Sample] struct{ b *block }
 
 // NewChannelizer returns a channelizer for calls of up to maxInput samples. It takes up to 2²⁰ channels,
 // and up to 32,768 taps or 512 for each channel, whichever is more.
+// Its options are [WithScale], [WithCentre] and [WithBackend].
 func NewChannelizer[In Sample](s *gpudsp.Stream, taps []float32, channels, hop, maxInput int, opts ...Option) (*Channelizer[In], error) {
 	b, err := newChannelizer(s, op.FormatOf[In](), taps, channels, hop, maxInput, opts)
 	if err != nil {
@@ -80,19 +81,20 @@ func (c *Channelizer[In]) block() *block {
 	return c.b
 }
 
-// NextLen is [Resampler.NextLen]. It counts values, and not rows.
+// NextLen returns the length that dst must have in the next call, if src has inputLen samples. It counts
+// values, and not rows. It is 0 for a length that Process refuses.
 func (c *Channelizer[In]) NextLen(inputLen int) int { return c.block().nextLen(inputLen) }
 
-// MaxLen is [Resampler.MaxLen].
+// MaxLen returns the most that NextLen can be, which is the size of buffer to allocate for dst.
 func (c *Channelizer[In]) MaxLen() int { return c.block().maxOutput() }
 
-// Process is [Resampler.Process].
+// Process queues the splitting of the next 0 to maxInput samples. Its rules are those of [Resampler.Process].
 func (c *Channelizer[In]) Process(dst gpudsp.MutView[complex64], src gpudsp.View[In]) error {
 	return failed("channelize", c.block().process(dst.Use(), src.Use(), src.Len()))
 }
 
-// Reset is [Resampler.Reset].
+// Reset goes back to the start of a stream, before which all samples are zero.
 func (c *Channelizer[In]) Reset() error { return failed("reset", c.block().reset()) }
 
-// Close is [Resampler.Close].
+// Close waits for the queued work, and releases the channelizer.
 func (c *Channelizer[In]) Close() error { return failed("close", c.block().close()) }

@@ -41,7 +41,7 @@ func Lowpass(cutoff, width, attenuation float64) ([]float32, error) {
 	return taps, failed("low-pass", err)
 }
 
-// Bandpass is [Lowpass] for the band from low to high. The gain is 1 midway between them, and one
+// Bandpass designs a band-pass FIR filter, as [Lowpass] designs its own. The gain is 1 midway from low to high, and one
 // half at each. The filter is down by attenuation decibels up to low-width/2, which must not be
 // negative, and from high+width/2 on. A width above high-low is narrowed to that.
 //

@@ -59,19 +59,19 @@ func (d *FMDemodulator) block() *block {
 	return d.b
 }
 
-// NextLen is [Resampler.NextLen]. There is an output for each sample.
+// NextLen returns the length that dst must have, which is inputLen. It is 0 for a length that Process refuses.
 func (d *FMDemodulator) NextLen(inputLen int) int { return d.block().nextLen(inputLen) }
 
-// MaxLen is [Resampler.MaxLen].
+// MaxLen returns the most that NextLen can be, which is the size of buffer to allocate for dst.
 func (d *FMDemodulator) MaxLen() int { return d.block().maxOutput() }
 
-// Process is [Resampler.Process].
+// Process queues the demodulation of the next 0 to maxInput samples. Its rules are those of [Resampler.Process].
 func (d *FMDemodulator) Process(dst gpudsp.MutView[float32], src gpudsp.View[complex64]) error {
 	return failed("demodulate", d.block().process(dst.Use(), src.Use(), src.Len()))
 }
 
-// Reset is [Resampler.Reset].
+// Reset goes back to the start of a stream, before which all samples are zero.
 func (d *FMDemodulator) Reset() error { return failed("reset", d.block().reset()) }
 
-// Close is [Resampler.Close].
+// Close waits for the queued work, and releases the demodulator.
 func (d *FMDemodulator) Close() error { return failed("close", d.block().close()) }

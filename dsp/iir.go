@@ -64,19 +64,19 @@ func (f *IIR[T]) block() *block {
 	return f.b
 }
 
-// NextLen is [Resampler.NextLen]. There is an output for each sample.
+// NextLen returns the length that dst must have, which is inputLen. It is 0 for a length that Process refuses.
 func (f *IIR[T]) NextLen(inputLen int) int { return f.block().nextLen(inputLen) }
 
-// MaxLen is [Resampler.MaxLen].
+// MaxLen returns the most that NextLen can be, which is the size of buffer to allocate for dst.
 func (f *IIR[T]) MaxLen() int { return f.block().maxOutput() }
 
-// Process is [Resampler.Process].
+// Process queues the filtering of the next 0 to maxInput samples. Its rules are those of [Resampler.Process].
 func (f *IIR[T]) Process(dst gpudsp.MutView[T], src gpudsp.View[T]) error {
 	return failed("IIR filter", f.block().process(dst.Use(), src.Use(), src.Len()))
 }
 
-// Reset is [Resampler.Reset].
+// Reset goes back to the start of a stream, before which all samples are zero.
 func (f *IIR[T]) Reset() error { return failed("reset", f.block().reset()) }
 
-// Close is [Resampler.Close].
+// Close waits for the queued work, and releases the filter.
 func (f *IIR[T]) Close() error { return failed("close", f.block().close()) }

@@ -142,10 +142,10 @@ func (c *LinearCorrelator[T]) Execute(dst gpudsp.MutView[T], src gpudsp.View[T])
 	return failed("correlate", l.program.Run(c.stream, &call))
 }
 
-// Backend is [Correlator.Backend].
+// Backend returns [cufft.Generated] if generated kernels do the transforms, and else [cufft.Vendor].
 func (c *LinearCorrelator[T]) Backend() cufft.Backend { return c.state().backend() }
 
-// On is [Correlator.On].
+// On returns the same correlator, queuing its work on another stream. See [Correlator.On].
 func (c *LinearCorrelator[T]) On(s *gpudsp.Stream) *LinearCorrelator[T] {
 	if c == nil {
 		return nil

@@ -16,6 +16,7 @@ const (
 
 // ButterworthLowpass designs a Butterworth filter whose gain is 1 at DC, and is down by 3 dB at
 // cutoff, in cycles a sample. The order is 1 to 64, and cutoff lies at least 1e-6 inside 0 to 0.5.
+// There is a section for every two orders, so one [IIR] takes a filter of up to order 32.
 //
 // It is the filter of SciPy's butter(order, cutoff, fs=1, output="sos"), with the poles in the same
 // order. Each section here has a gain of 1, where SciPy puts the whole gain in the first.
@@ -24,7 +25,8 @@ func ButterworthLowpass(order int, cutoff float64) ([]Section, error) {
 	return sections, failed("Butterworth low-pass", err)
 }
 
-// ButterworthHighpass is [ButterworthLowpass] for a filter whose gain is 0 at DC and 1 at 0.5.
+// ButterworthHighpass designs a Butterworth filter whose gain is 0 at DC and 1 at 0.5 cycles a sample.
+// Its arguments are those of [ButterworthLowpass].
 func ButterworthHighpass(order int, cutoff float64) ([]Section, error) {
 	sections, err := butterworth(order, cutoff, -1)
 	return sections, failed("Butterworth high-pass", err)

@@ -31,7 +31,7 @@ type Tone struct {
 	// Frequency, in hertz, is where it lies in the samples, whatever the IF. It is within half the rate of
 	// 0, and in real samples it is positive.
 	Frequency float64
-	Level     float64
+	Level     float64 // in decibels above the power of all the noise
 }
 
 // WithoutInterferenceRemoval searches the samples as they are, and leaves [Result.Interference] empty. By

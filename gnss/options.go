@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// An Option configures an [Acquirer].
+// An Option configures the search of an [Acquirer], a [Surveyor] or [Track].
 type Option func(*config)
 
 type config struct {

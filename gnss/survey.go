@@ -47,9 +47,9 @@ type Surveyor struct {
 
 type inputRange struct{ least, most int }
 
-// NewSurveyor prepares searches for recordings like the given one, from which it reads nothing.
-// Give it a stream of each device that it is to use. Each stream gets an [Acquirer] for each search, and
-// the errors are those of [NewAcquirer].
+// NewSurveyor prepares searches for recordings that have the sample rate of like, and are real or complex as
+// that is. It reads no samples. Give it one stream for each device that it is to use.
+// Each stream gets an [Acquirer] for each search, and the errors are those of [NewAcquirer].
 func NewSurveyor(streams []*gpudsp.Stream, like *iq.Reader, searches ...Search) (*Surveyor, error) {
 	if len(streams) == 0 || len(searches) == 0 || like.Rate() == 0 {
 		return nil, failed("new surveyor", invalidf("it needs a stream, an open recording and a search"))
@@ -72,7 +72,7 @@ func NewSurveyor(streams []*gpudsp.Stream, like *iq.Reader, searches ...Search) 
 
 // Survey searches each window of a recording, and yields the results in order of time and then of
 // search. It reads only the windows, except from a stream, and reads ahead while the devices work. It
-// holds two windows for each device, however long the recording is. Do not use r until the loop has ended.
+// holds two windows for each stream, however long the recording is. Do not use r until the loop has ended.
 //
 // Near the end of the recording, a search is left out of the windows that are too short for it.
 //
@@ -160,7 +160,8 @@ func (s *Surveyor) search(ctx context.Context, w *windowSearch) (err error) {
 }
 
 // Close releases the surveyor. A survey that is under way ends with gpudsp.ErrClosed.
-func (s *Surveyor) Close() (err error) {
+func (s *Surveyor) Close() error {
+	var err error
 	if s != nil {
 		for _, lane := range s.lanes {
 			err = errs.First(err, lane.close())

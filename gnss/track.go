@@ -14,10 +14,11 @@ import (
 type Observation struct {
 	PRN  int
 	Time float64 // in seconds from the first sample
-	// Locked reports that the carrier's phase is being followed. Without it, the two phases
-	// and the Doppler are only predictions, and there are no symbols.
+	// Locked reports that the carrier's phase is being followed. Otherwise CodePhase, CarrierPhase
+	// and Doppler are only predictions, and there are no symbols.
 	Locked bool
-	// Synchronised reports that it is also known where the data symbols start, or on a pilot the secondary code.
+	// Synchronised reports that the satellite is locked, and that it is known where its data symbols
+	// start. For a pilot, it is known where the secondary code starts.
 	Synchronised bool
 	CodePhase    float64 // the chips since the start of the code period
 	// CarrierPhase, in cycles, is the integral of Doppler. It may be off by any number of half cycles,
@@ -33,7 +34,7 @@ type Observation struct {
 // A Symbol is a data symbol, without the secondary code. A pilot has no data, so its
 // symbols are its code periods, whose signs are the secondary code.
 type Symbol struct {
-	Start int64 // its first sample
+	Start int64 // the number of its first sample, from the first one that was read
 	// Value is its correlation, scaled so that noise has a power of 1. The symbol is the sign of
 	// the real part. From one loss of lock to the next, all the signs may be inverted.
 	Value complex64
@@ -42,15 +43,15 @@ type Symbol struct {
 // Track finds the satellites at the start of some samples, and follows them to the end. read
 // fills a slice as an [io.Reader] does, and ends with [io.EOF]. For each 20 ms of samples, and at
 // their end, report gets an observation of each satellite that was found, always in the same order.
-// It must not keep the slices. If none is found, Track returns nil without reading further.
+// It must copy any slice that it keeps. If none is found, Track returns nil without reading further.
 //
 // The options are those of [NewAcquirer]. Without [WithCoherent] and [WithSums], it searches for satellites of
 // about 36 dB-Hz. If that finds none, or misses no more than four of the PRNs, it searches for the missing
 // ones down to about 29 dB-Hz. Without WithSums, a search is shortened to fit the samples.
 //
-// Memory does not grow with the samples, and their scale and DC do not matter. One that is NaN or infinite
-// gives gpudsp.ErrInvalid if it is searched. Later it is a gap of about 2 ms. The chip rate must be
-// 30 kHz or more. An error from read, report or ctx ends the call, and matches the one that it returns.
+// Memory does not grow with the number of samples, and their scale and DC do not matter. A NaN or an infinity
+// gives gpudsp.ErrInvalid during the search, and afterwards blanks about 2 ms of samples. The chip rate must be
+// 30 kHz or more. If read or report fails, or ctx ends, Track returns an error that matches theirs.
 // Track waits for the stream, so it cannot be captured in a graph.
 func Track[T dsp.Sample](ctx context.Context, s *gpudsp.Stream, signal Signal, rate float64,
 	read func([]T) (int, error), report func([]Observation) error, opts ...Option,

@@ -41,7 +41,9 @@ func failure(op, name string, err error) error {
 	return pkgerrors.Wrapf(err, "iq: %s %s", op, printable.Line(name))
 }
 
-type escapedError struct{ error }
+// An escapedError has no control characters in its text. Embedding the cause would make go doc
+// take error for one of our types, and list no constructor under its own.
+type escapedError struct{ cause error }
 
-func (e escapedError) Error() string { return printable.Line(e.error.Error()) }
-func (e escapedError) Unwrap() error { return e.error }
+func (e escapedError) Error() string { return printable.Line(e.cause.Error()) }
+func (e escapedError) Unwrap() error { return e.cause }

@@ -36,7 +36,7 @@ func Sum[T Float](s *gpudsp.Stream, dst gpudsp.MutView[T], src gpudsp.View[T]) e
 	return apply(sums, s, dst, src, gpudsp.Use{})
 }
 
-// Mean is [Sum] divided by the length of a row.
+// Mean sets each element of dst to the mean of one row of src. The rows and the accuracy are as for [Sum].
 func Mean[T Float](s *gpudsp.Stream, dst gpudsp.MutView[T], src gpudsp.View[T]) error {
 	return apply(means, s, dst, src, gpudsp.Use{})
 }

@@ -19,7 +19,8 @@ func Of[T vec.Float](v gpudsp.View[T]) Expr[T] {
 	return wrap[T](formula.ByElement("the view in Of", op.FormatOf[T](), v.Use()))
 }
 
-// OfIQ is [Of] for a radio's samples. They count at face value, and unsigned ones from 127.5.
+// OfIQ returns the integer samples of v as complex numbers, row after row. They are not scaled, and
+// 127.5 is subtracted from unsigned ones.
 func OfIQ[T [2]int8 | [2]uint8 | [2]int16](v gpudsp.View[T]) Expr[complex64] {
 	return wrap[complex64](formula.ByElement("the view in OfIQ", op.FormatOf[T](), v.Use()))
 }

@@ -14,12 +14,12 @@ func Eval[T vec.Float](s *gpudsp.Stream, dst gpudsp.MutView[T], x Expr[T]) error
 	return errs.Failed("fuse", "eval", x.node().Run(s, formula.Store, dst.Use(), op.FormatOf[T]()))
 }
 
-// Sum is [vec.Sum] of x's values, which make dst.Len() rows.
+// Sum cuts x's values into dst.Len() rows, and stores the sum of each in dst, as [vec.Sum] does.
 func Sum[T vec.Float](s *gpudsp.Stream, dst gpudsp.MutView[T], x Expr[T]) error {
 	return errs.Failed("fuse", "sum", x.node().Run(s, formula.Sum, dst.Use(), op.FormatOf[T]()))
 }
 
-// ArgMax is [vec.ArgMax] of x's values, which make dst.Len() rows.
+// ArgMax cuts x's values into dst.Len() rows, and stores the peak of each in dst, as [vec.ArgMax] does.
 func ArgMax(s *gpudsp.Stream, dst gpudsp.MutView[vec.Peak], x Expr[float32]) error {
 	return errs.Failed("fuse", "argmax", x.node().Run(s, formula.ArgMax, dst.Use(), op.FormatOf[uint64]()))
 }
