@@ -43,6 +43,9 @@ func eachFailingDriver(t *testing.T, seed uint64, test func(Env, *failingDriver)
 	const outOfResources, outOfHostMemory opencl.Result = -5, -6
 	cl, clCode := NewOpenCLStandIn(t), [...]opencl.Result{outOfResources, outOfHostMemory}[seed%2]
 	OpenCL(t, func(e Env) {
+		if testing.Short() {
+			e.Skip("PoCL is slow to load kernels")
+		}
 		test(e, &failingDriver{func(n int) { cl.FailCall(n, clCode) }, cl.Failed, []error{clCode}, cl.SpareWaits})
 	})
 	const errorUnknown vk.Result = -13
