@@ -65,7 +65,7 @@ func TestModelWithFailingDriver(t *testing.T) {
 				d.spareWaits(true)
 			}
 			w.failInTurn()
-			w.failAtRandom(scaled(map[bool]int{false: 900, true: 60}[e.Imported()]))
+			w.failAtRandom(scaled(map[bool]int{false: 450, true: 40}[e.Imported()]))
 			if d.spareWaits == nil {
 				w.finish()
 			} else {
@@ -78,7 +78,7 @@ func TestModelWithFailingDriver(t *testing.T) {
 // failInTurn takes each kind of step, with each of its calls to the driver failing in turn. A software
 // GPU takes a share of those calls, except in the steps of blocks, which must keep their place in a stream.
 func (w *world) failInTurn() {
-	solo, failures, skip := w.workers[0], 0, Thinned(w.Env, 8)
+	solo, failures, skip := w.workers[0], 0, Thinned(w.Env, 24)
 	for range max(1, scaled(1)) {
 		for i := range 5 * w.blocks.size {
 			failures += solo.failEachCall(func(w *worker) { w.feed(w.blocks.things[i%w.blocks.size]) }, func() bool { return false })

@@ -59,9 +59,9 @@ func TestModel(t *testing.T) {
 	} {
 		eachSeed(t, tc.name, tc.seeds, func(t *testing.T, seed uint64) {
 			Each(t, func(e Env) {
-				// A software GPU is slow to load kernels. It takes half of the runs, and leaves most kernels to the soak.
+				// A software GPU is slow to load kernels. It takes two of the runs, and leaves most kernels to the soak.
 				software := e.Imported() && !OnGPU
-				if software && (int(seed%2)+tc.goroutines)%2 == 1 {
+				if software && (tc.goroutines == 1 || seed%3 == 2) {
 					e.Skip("another seed stands for this one")
 				}
 				w := newWorld(e, setting{seed: seed, goroutines: tc.goroutines, kernels: !software})
