@@ -41,7 +41,8 @@ func narrowed(x expr.Expr, f op.Format) expr.Expr {
 	return expr.Round.Of(x.Max(expr.Int(least)).Min(expr.Int(least + count - 1))).To(f.Scalar)
 }
 
-// ifNaN chooses by a comparison that the CPU has a vector routine for.
+// ifNaN chooses by comparisons that the CPU has a vector routine for. One would not do: NVIDIA's
+// compilers take -1 < |x| to be true of a NaN too.
 func ifNaN(x, yes, no expr.Expr) expr.Expr {
-	return expr.If(expr.Single(-1).Less(expr.Abs.Of(x)), no, yes)
+	return expr.If(x.Less(expr.Single(1)), no, expr.If(expr.Single(-1).Less(x), no, yes))
 }
