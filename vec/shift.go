@@ -42,7 +42,7 @@ func forward(n int) axis  { return axis{n, n / 2} }
 func backward(n int) axis { return axis{n, n - n/2} }
 
 func rotate[T Float](s *gpudsp.Stream, dst gpudsp.MutView[T], src gpudsp.View[T], down, across axis) error {
-	r, n := rotationOf(rotationKey{op.FormatOf[T](), formula.IndexType(src.Len())}), src.Len()
+	r, n := rotationOf(rotationKey{op.FormatOf[T](), formula.IndexType(src.Len()), down.n == 1}), src.Len()
 	var call plan.Call
 	switch {
 	case down.n < 1 || across.n < 1:
@@ -77,6 +77,7 @@ type rotation struct {
 type rotationKey struct {
 	format op.Format
 	index  expr.Type
+	flat   bool // each matrix is one row, which spares a division
 }
 
 var (
@@ -90,9 +91,12 @@ func rotationOf(key rotationKey) *rotation {
 	if rotations[key] == nil {
 		p := new(op.Program)
 		r := &rotation{Function: plan.Function{Key: fmt.Sprint("rotate", key), Program: p}, dst: p.Output("dst", key.format), src: p.Input("src", key.format)}
+		r.src.Swapped = true
 		r.rows, r.height, r.down = p.Scalar("rows", expr.Int64), p.Scalar("height", expr.Int64), p.Scalar("down", expr.Int64)
 		r.width, r.across = p.Scalar("width", expr.Int64), p.Scalar("across", expr.Int64)
-		p.Passes = append(p.Passes, lower.PackedLoop("rotate", r.rows, r.width.CeilOver(2), key.index, r.effects))
+		p.Passes = append(p.Passes, lower.PackedLoop("rotate", r.rows, r.width.CeilOver(2), key.index, func(row, column expr.Expr) []op.Effect {
+			return r.effects(row, column, key.flat)
+		}))
 		rotations[key] = r
 	}
 	return rotations[key]
@@ -100,11 +104,15 @@ func rotationOf(key rotationKey) *rotation {
 
 // effects moves the element at a place in the left half of src, and fills that place in dst. With even
 // lengths that swaps two elements, and so works in place.
-func (r *rotation) effects(row, column expr.Expr) []op.Effect {
+func (r *rotation) effects(row, column expr.Expr, flat bool) []op.Effect {
 	t := row.Type
 	height, down, width, across := r.height.To(t), r.down.To(t), r.width.To(t), r.across.To(t)
-	inMatrix, here := row.Rem(height), row.Mul(width).Add(column)
+	inMatrix, start := row.Rem(height), row.Mul(width)
+	here := start.Add(column)
 	rowStart := func(below expr.Expr) expr.Expr {
+		if flat {
+			return start
+		}
 		return expr.If(inMatrix.Add(below).Less(height), row.Add(below), row.Add(below).Sub(height)).Mul(width)
 	}
 	move := func(when, to, from expr.Expr) op.Effect {

@@ -9,6 +9,9 @@ type Buffer struct {
 	Slot int
 	// Writable says that the call may write to it.
 	Writable bool
+	// Swapped says of a source that a thread may write over an element with something else that it has read. A GPU
+	// would otherwise be free to put off the load until after that store.
+	Swapped bool
 	// Private says that no other buffer of the call shares its memory.
 	Private bool
 	// Values, unless it is nil, says that this is a table of constants, and no buffer of the call.

@@ -135,7 +135,7 @@ func (p *printer) arguments(k *kir.Kernel, tableOffsets []int) {
 	p.values[kir.Group] = p.do(opIAdd, p.scalar(expr.Uint32), p.builtIn("group", builtInWorkgroupID), next("first_group"))
 	p.values[kir.Groups] = next("groups")
 	for _, b := range k.Buffers {
-		p.address[b.Buffer], p.readOnly[b.Buffer] = next(b.Name), !b.Writable
+		p.address[b.Buffer], p.readOnly[b.Buffer] = next(b.Name), !b.Writable && !b.Swapped
 	}
 	if k.Tables != nil {
 		tables := next("tables")
@@ -182,8 +182,7 @@ func (p *printer) statement(s kir.Stmt) {
 	case kir.For:
 		p.loop(s)
 	case kir.Barrier:
-		// Global memory is left out: what a kernel writes over, it has by then read into shared memory.
-		p.code.add(opControlBarrier, p.word(scopeWorkgroup), p.word(scopeWorkgroup), p.word(semanticsAcquireRelease|semanticsWorkgroupMemory))
+		p.code.add(opControlBarrier, p.word(scopeWorkgroup), p.word(scopeWorkgroup), p.word(semanticsAcquireRelease|semanticsWorkgroupMemory|semanticsUniformMemory))
 	case kir.Comment:
 	default:
 		panic(fmt.Sprintf("spirv: unknown statement %T", s))

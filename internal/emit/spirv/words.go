@@ -141,6 +141,7 @@ const (
 	scopeWorkgroup           = 2
 	semanticsRelaxed         = 0
 	semanticsAcquireRelease  = 0x8
+	semanticsUniformMemory   = 0x40
 	semanticsWorkgroupMemory = 0x100
 
 	accessAligned  = 0x2
