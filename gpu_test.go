@@ -41,13 +41,17 @@ func TestNothingBlocksBehindABusyStream(t *testing.T) {
 // Each mark lies beside a place where a driver's count of 32 bits would wrap.
 func TestClearAndCopyPast4GiB(t *testing.T) {
 	Each(t, func(e Env) {
-		const size = 1<<32 + 1<<30 + 5
+		size := 1<<32 + 1<<30 + 5
 		if testing.Short() || e.Device.Info().TotalMemory < 48<<30 {
 			e.Skip("takes 10 GiB, in two buffers")
 		}
+		marks := []int{0, 1, 1<<30 + 1, 1<<31 - 1, 1 << 31, 1<<32 - 1, 1<<32 + 1}
+		if e.OnVulkan() { // where a buffer is seldom allowed 4 GiB
+			size, marks = 1<<32-1<<24+5, marks[:5]
+		}
+		marks = append(marks, size-2, size-1)
 		from, to := Alloc[uint8](e, size), Alloc[uint8](e, size)
 		Check(e, e.Stream.Sync())
-		marks := []int{0, 1, 1<<30 + 1, 1<<31 - 1, 1 << 31, 1<<32 - 1, 1<<32 + 1, size - 2, size - 1}
 		for i, at := range marks {
 			Check(e, gpudsp.CopyToDevice(e.Stream, Part(from, at, at+1), []uint8{uint8(i + 1)}))
 		}

@@ -20,7 +20,12 @@ func TestMoreThan2To31Elements(t *testing.T) {
 		if testing.Short() || e.Device.Info().TotalMemory < 20<<30 {
 			e.Skip("takes 16 GiB")
 		}
-		memory := Alloc[complex64](e, elements)
+		whole, err := gpudsp.Alloc[complex64](e.Stream, elements)
+		if e.OnVulkan() && err != nil { // whose drivers allow less
+			Refused(e, err, gpudsp.ErrOutOfMemory, "in one buffer")
+			return
+		}
+		memory := Keep(e, Must(whole, err)).MutView()
 		backends := []cufft.Backend{cufft.Generated, cufft.Generated, cufft.Generated, cufft.Vendor}
 		if e.Imported() {
 			backends = backends[:3]
