@@ -2,7 +2,11 @@
 // an expression graph (butterfly.go), which is simplified to fused multiply-adds (simplify.go).
 package codelet
 
-import "github.com/gpudsp/gpudsp/internal/expr"
+import (
+	"sync"
+
+	"github.com/gpudsp/gpudsp/internal/expr"
+)
 
 // MaxRadix keeps a butterfly within the 255 registers of a GPU's thread.
 const MaxRadix = 66
@@ -13,8 +17,17 @@ type Codelet struct{ program program }
 // New returns the DFT of a radix, with the given sign of its exponent. nested trades a third
 // of the arithmetic of radix 19 and 31 for registers.
 func New(radix, sign int, nested bool) Codelet {
-	return Codelet{simplify(butterfly{radix, sign, nested}.graph())}
+	b := butterfly{radix, sign, nested}
+	c, ok := known.Load(b)
+	if !ok {
+		c = Codelet{simplify(b.graph())}
+		known.Store(b, c)
+	}
+	return c.(Codelet)
 }
+
+// known has the codelets that New has made, by their butterflies.
+var known sync.Map
 
 // NewReal is New for real samples. With a sign of -1 it takes the real parts of its inputs, and gives
 // the bins up to radix/2. With +1 it takes those bins, as if the rest were zero, and gives real parts.

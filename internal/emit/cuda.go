@@ -3,7 +3,7 @@ package emit
 import (
 	"fmt"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/gpudsp/gpudsp/internal/expr"
 	"github.com/gpudsp/gpudsp/internal/kir"
@@ -66,14 +66,17 @@ func CUDA(k *kir.Kernel) (source string, headers map[string]string) {
 
 func (p *printer) table(t kir.Table) {
 	const perLine = 4
-	part := func(x float64) string { return p.constant(expr.Float(x).To(t.Type)) }
+	suffix, bits := map[expr.Type]string{expr.Float32: "f"}[t.Type], 8*t.Type.Size()
 	p.line("__device__ const %s %s[] = {", p.pairs[t.Type], t.Name)
+	var line []byte // a table may be most of the source, so this allocates nothing for a number
 	for values := range slices.Chunk(t.Small, perLine) {
-		var line strings.Builder
+		line = append(line[:0], ' ')
 		for _, z := range values {
-			line.WriteString(" {" + part(real(z)) + ", " + part(imag(z)) + "},")
+			line = append(strconv.AppendFloat(append(line, " {"...), real(z), 'e', -1, bits), suffix...)
+			line = append(strconv.AppendFloat(append(line, ", "...), imag(z), 'e', -1, bits), suffix...)
+			line = append(line, "},"...)
 		}
-		p.line(" %s", line.String())
+		p.text.Write(append(line, '\n'))
 	}
 	p.line("};")
 }

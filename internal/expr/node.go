@@ -229,13 +229,14 @@ func Any(test func(Expr) bool, roots ...Expr) (found bool) {
 // Uses counts how often each node of some expressions is an operand or a root.
 func Uses(roots ...Expr) map[Expr]int {
 	uses := map[Expr]int{}
-	for _, e := range roots {
-		uses[e]++
-	}
-	Walk(func(e Expr) {
-		for _, a := range e.Args {
-			uses[a]++
-		}
-	}, roots...)
+	countUses(uses, roots)
 	return uses
+}
+
+func countUses(uses map[Expr]int, operands []Expr) {
+	for _, e := range operands {
+		if uses[e]++; uses[e] == 1 {
+			countUses(uses, e.Args)
+		}
+	}
 }

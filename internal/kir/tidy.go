@@ -14,8 +14,9 @@ type liveness map[expr.Expr]bool
 
 func (l liveness) read(trees ...expr.Expr) {
 	for _, e := range trees {
-		if e != nil {
+		if e != nil && e.Op == expr.Var {
 			l[e] = true
+		} else if e != nil {
 			l.read(e.Args...)
 		}
 	}
