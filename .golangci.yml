@@ -25,6 +25,7 @@ linters:
             - github.com/gpudsp/gpudsp/cufft
             - github.com/gpudsp/gpudsp/dsp
             - github.com/gpudsp/gpudsp/internal/catalog
+            - github.com/gpudsp/gpudsp/internal/correlate
             - github.com/gpudsp/gpudsp/internal/errs
             - github.com/gpudsp/gpudsp/internal/expr
             - github.com/gpudsp/gpudsp/internal/hostmem
@@ -169,6 +170,7 @@ linters:
           list-mode: lax
           deny: *module
           allow:
+            - github.com/gpudsp/gpudsp/internal/blobcache
             - github.com/gpudsp/gpudsp/internal/codelet
             - github.com/gpudsp/gpudsp/internal/cpufft
             - github.com/gpudsp/gpudsp/internal/device$

@@ -3,7 +3,9 @@ package cufft_test
 import (
 	"errors"
 	"fmt"
+	"github.com/gpudsp/gpudsp/internal/blobcache"
 	"math"
+	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -56,13 +58,13 @@ func TestAutoChooses(t *testing.T) {
 		for _, c := range []struct {
 			n, batch int
 			want     cufft.Backend
-		}{{1023, 8192, fast}, {1023, 8, cufft.Vendor}, {4096, 4096, cufft.Vendor}, {37 * 31, 8192, cufft.Vendor}} {
+		}{{1023, 8192, fast}, {1023, 8, cufft.Vendor}, {4096, 4096, cufft.Vendor}, {37 * 31, 8, cufft.Vendor}} {
 			if got := Keep(e, Must(cufft.NewC2CBatch(e.Stream, c.n, c.batch))).Backend(); got != c.want {
 				e.Errorf("%d x %d: got %v, want %v", c.n, c.batch, got, c.want)
 			}
 		}
 		if e.StandIn == nil { // which has no real transforms
-			if got := Keep(e, Must(cufft.NewReal[float32, complex64](e.Stream, rowsOf(1023, 8192)))).Backend(); got != cufft.Vendor {
+			if got := Keep(e, Must(cufft.NewReal[float32, complex64](e.Stream, rowsOf(1023, 8192)))).Backend(); got != fast {
 				e.Errorf("a real plan: got %v", got)
 			}
 		} else {
@@ -188,4 +190,28 @@ func TestUnsetPlans(t *testing.T) {
 	if got := fmt.Sprint(cufft.Auto, cufft.Vendor, cufft.Generated, cufft.Backend(9), cufft.Direction(0)); got != "auto vendor generated Backend(9) Direction(0)" {
 		t.Errorf("got %q", got)
 	}
+}
+
+// No rule tells which is the faster at this length, so the first plan times both. Either may win.
+func TestAutoKeepsToWhatItHasTimed(t *testing.T) {
+	CUDA(t, func(e Env) {
+		NeedNVRTC(e)
+		const n, batch = 1024 * 3, 700
+		e.Setenv("GPUDSP_CACHE", e.TempDir())
+		Check(e, blobcache.Kernels.Clear())
+		kept := func() int { return len(Must(os.ReadDir(blobcache.Kernels.Dir()))) }
+		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch)))
+		if kept() != 2 {
+			e.Errorf("the cache has %d files, want a kernel and a verdict", kept())
+		}
+		blobcache.Kernels.ClearMemory()
+		if again := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch))); again.Backend() != plan.Backend() {
+			e.Errorf("got %v, and then %v", plan.Backend(), again.Backend())
+		}
+		x := Noise[complex64](1, n)
+		data := Upload(e, x)
+		if Check(e, plan.ExecuteRows(data, data.View(), cufft.Forward, 1)); e.StandIn == nil {
+			Matches(e, "the spectrum", Download(e, data), DFT(x, -1))
+		}
+	})
 }

@@ -265,8 +265,14 @@ func TestBlocksHaveNoRacesAndStayInBounds(t *testing.T) {
 	Oclgrind(t, func(e Env) {
 		_, cpu := Open(e, "cpu")
 		const n = 1800
-		x, references := Noise[complex64](1, 2*n), everyBlock(cpu, n)
-		for name, b := range everyBlock(e.Stream, n) {
+		blocks := func(s *gpudsp.Stream) map[string]block[complex64, complex64] {
+			all := everyBlock(s, n)
+			all["channelizer whose rows share samples"] = Must(dsp.NewChannelizer[complex64](s, randomTaps(1, 30), 8, 4, n))
+			all["resampler with its taps compiled in"] = Must(dsp.NewResampler[complex64, complex64](s, randomTaps(1, 20), 1, 4, 1<<20))
+			return all
+		}
+		x, references := Noise[complex64](1, 2*n), blocks(cpu)
+		for name, b := range blocks(e.Stream) {
 			var got []complex128
 			for _, part := range [][]complex64{x[:7], x[7 : 7+n]} { // whole buffers, since the simulator knows only their bounds
 				dst := Alloc[complex64](e, b.NextLen(len(part)))

@@ -35,6 +35,7 @@ func TestChannelizer(t *testing.T) {
 	Computing(t, func(e Env) {
 		checkChannelizer[complex64](e, channelizerCase{1024, 64, 64, 5000})
 		checkChannelizer[[2]uint8](e, channelizerCase{100, 12, 9, 700})
+		checkChannelizer[int16](e, channelizerCase{70, 12, 4, 700})
 		checkChannelizer[int16](e, channelizerCase{30, 37, 50, 400})
 		if e.OnCUDA() {
 			checkChannelizer[[2]int8](e, channelizerCase{100, 12, 9, 700}, dsp.WithBackend(cufft.Vendor))

@@ -22,7 +22,7 @@ const mostTaps = 1 << 22
 // with [WithShift] as well a down-converter. After N samples in all it has given ceil(N*up/down)
 // outputs. For a gain of 1, taps whose sum is 1 need WithScale(up).
 //
-// A sample that is NaN or infinite spoils the outputs whose sums hold it, and up to 8 + 4*up/down
+// A sample that is NaN or infinite can spoil the outputs whose sums hold it, and up to 8 + 4*up/down
 // more on each side. Past 100*up*down taps, with up and down in lowest terms, the filter may go by FFT. The
 // sample then also spoils the outputs within 1,024 + 8*len(taps)/up samples of those. Later outputs are right.
 type Resampler[In Sample, Out float32 | complex64] struct{ b *block }

@@ -31,13 +31,14 @@ type resamplerCase struct {
 
 func checkResampler[In dsp.Sample, Out float32 | complex64](e Env, c resamplerCase) (usesFFT bool) {
 	e.Helper()
-	x, values := centred[In](uint64(c.taps), 3*c.maxInput+c.taps/c.up)
+	longest := min(c.maxInput, 120000) // of the calls here
+	x, values := centred[In](uint64(c.taps), 3*longest+c.taps/c.up)
 	taps := randomTaps(uint64(c.down), c.taps)
 	r := Must(dsp.NewResampler[In, Out](e.Stream, taps, c.up, c.down, c.maxInput, dsp.WithShift(c.shift), dsp.WithScale(0.5)))
 	for j := range taps {
 		taps[j] /= 2
 	}
-	checkBlock(e, fmt.Sprintf("%T %+v", r, c), r, x, c.maxInput, upfirdn(taps, values, c.up, c.down, c.shift))
+	checkBlock(e, fmt.Sprintf("%T %+v", r, c), r, x, longest, upfirdn(taps, values, c.up, c.down, c.shift))
 	return dsp.UsesFFT(r)
 }
 
@@ -57,7 +58,9 @@ func TestResampler(t *testing.T) {
 		}{
 			{1, false, resamplerCase{129, 1, 10, 12000, -0.17}}, {0, false, resamplerCase{601, 24, 25, 6000, 0}},
 			{6, false, resamplerCase{33, 6, 4, 5000, 0}}, {2, false, resamplerCase{3, 7, 1, 3000, 0.3}},
-			// On a GPU these have no tile that fits, and the last has none on the CPU.
+			// On a GPU these have their taps compiled in.
+			{0, false, resamplerCase{129, 1, 10, 1 << 20, 0.17}}, {6, false, resamplerCase{101, 11, 12, 1 << 20, 0}},
+			// There these have no tile that fits, and the last has none on the CPU.
 			{4, false, resamplerCase{9000, 1000, 999, 2500, 0}}, {3, false, resamplerCase{300, 1, 50001, 120000, 0.01}},
 			{7, true, resamplerCase{1500, 3, 1, 2000, 0}}, {1, true, resamplerCase{801, 1, 2, 2000, 0.4}},
 		} {

@@ -1,6 +1,9 @@
 package expr
 
-import "fmt"
+import (
+	"fmt"
+	"math"
+)
 
 // Add returns e + b.
 func (e *Node) Add(b Expr) Expr { return binary(Add, e, b) }
@@ -60,6 +63,17 @@ func (e *Node) Over(n int) Expr { return e.Div(Int(n)) }
 
 // Modulo is Rem for a constant.
 func (e *Node) Modulo(n int) Expr { return e.Rem(Int(n)) }
+
+// Digits returns e / n and e % n, for an e from 0 up to some bound. It divides in 32 bits if
+// it can, which is several times faster on a GPU. NVIDIA's Vulkan driver (580) also gives wrong addresses
+// where the numbers of a line's elements are taken apart in 64.
+func (e *Node) Digits(n, bound int) (high, low Expr) {
+	if e.Type != Int64 || e.Op == Const || n == 1 || bound > math.MaxInt32 {
+		return e.Over(n), e.Modulo(n)
+	}
+	narrow := e.To(Uint32)
+	return narrow.Over(n).To(Int64), narrow.Modulo(n).To(Int64)
+}
 
 // Below is Less for a constant.
 func (e *Node) Below(n int) Expr { return e.Less(Int(n)) }

@@ -17,7 +17,8 @@ import (
 // A Target is what a GPU offers to kernels.
 type Target struct {
 	Name         string // for errors
-	Arch         int    // NVIDIA's compute capability, as 90, which selects tuned kernels; else 0
+	Family       string // selects tuned kernels, as sm_90 or vulkan
+	Arch         int    // NVIDIA's compute capability, as 90; else 0
 	Processors   int
 	SharedMemory int // the most bytes for one group
 	MaxThreads   int // in a group
@@ -38,7 +39,7 @@ type Caching int
 // The kinds of caching.
 const (
 	Cached    Caching = iota
-	ReadOnly          // nothing writes an element before the kernel has read it
+	ReadOnly          // a store to an element, if there is one, depends on its load
 	Streaming         // no element is used twice
 )
 

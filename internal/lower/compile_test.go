@@ -115,7 +115,7 @@ func rewritten() []*op.Pipeline {
 func kernelsOf(gpu kir.Target, pipe *op.Pipeline, change func(*lower.Variant)) (kernels []*kir.Kernel) {
 	p := new(op.Program)
 	relay := func(f op.Format, like layout.Array) op.Array { return p.OutputArray("relay", f, like) }
-	for _, s := range Must(sweep.Rewrite(pipe, lower.Room(gpu), relay)) {
+	for _, s := range Must(sweep.Rewrite(pipe, lower.Room(gpu, false), relay)) {
 		v, _ := lower.Describe(s).Plan(gpu)
 		change(&v)
 		kernels = append(kernels, v.Kernel(gpu, s))
@@ -134,7 +134,7 @@ func spread(t *testing.T, gpu kir.Target) (kernels []*kir.Kernel) {
 	}
 	for _, tricks := range []lower.Tricks{0, lower.AllTricks} {
 		for _, pipe := range pipes {
-			kernels = append(kernels, kernelsOf(gpu, pipe, func(v *lower.Variant) { v.Tricks = tricks })...)
+			kernels = append(kernels, kernelsOf(gpu, pipe, func(v *lower.Variant) { v.Tricks |= tricks })...)
 		}
 	}
 	for _, pipe := range rewritten() {

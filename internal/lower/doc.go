@@ -6,7 +6,8 @@
 //
 //   - The planner (planner.go) picks a [Variant]: the radices and the shape of a group of threads.
 //     It takes what was measured where it can (tuned.go), and a cost model elsewhere.
-//   - The data is placed in shared memory so that banks do not conflict (banks.go).
+//   - The data is placed in shared memory so that banks do not conflict (placement.go).
+//     A line that is too long for it passes through in parts (exchange.go).
 //   - The kernel is put together (sweep.go) from stages of butterflies (stage.go, twiddle.go), with the
 //     sweep's maps inside the stages that they touch, and its sink (sink.go) inside the last.
 //

@@ -28,7 +28,9 @@ type FFT struct {
 	Double, Real bool
 	// These say that, on that side, neighbours in memory are in neighbouring lines.
 	SamplesAcross, BinsAcross bool
-	Scratch                   int // the bytes of shared memory that each thread's callbacks take
+	// Bank says that the samples are a filter bank's sums, which a group makes for all its lines together.
+	Bank    bool
+	Scratch int // the bytes of shared memory that each thread's callbacks take
 }
 
 func (f FFT) precision() expr.Type {
@@ -58,8 +60,24 @@ func (f FFT) kept(radices []int, q int) int {
 	return radices[q]
 }
 
-// held returns how many complex numbers a line has in shared memory.
+// held returns how many complex numbers a line has between its stages.
 func (f FFT) held(radices []int) int { return f.N / radices[0] * f.kept(radices, 0) }
+
+// window returns how many values of digit 0 are in shared memory at once.
+func (f FFT) window(v Variant) int {
+	if v.Tricks&Halves != 0 {
+		return layout.CeilDiv(f.kept(v.Radices, 0), 2)
+	}
+	return f.kept(v.Radices, 0)
+}
+
+// slotSize returns the bytes of an element of shared memory.
+func (f FFT) slotSize(v Variant) int {
+	if v.Tricks&Apart != 0 {
+		return f.precision().Size()
+	}
+	return f.elementSize()
+}
 
 // butterflies returns how many a line takes in stage q.
 func (f FFT) butterflies(radices []int, q int) int { return f.held(radices) / f.kept(radices, q) }

@@ -46,14 +46,26 @@ func (v Variant) registers() int {
 func (f FFT) Fits(v Variant, t kir.Target) bool {
 	return v.Rows >= 1 && v.Blocks >= 1 && v.Blocks <= 16 &&
 		v.Threads >= 32 && v.Threads <= t.MaxThreads && v.Threads%32 == 0 && v.Blocks*v.Threads <= residentThreads(t) &&
-		v.Rows*f.held(v.Radices)*f.elementSize()+spare+v.Threads*f.Scratch <= sharedEach(t, v.Blocks)
+		v.Rows*f.N/v.Radices[0]*f.window(v)*f.slotSize(v)+spare+v.Threads*f.Scratch <= sharedEach(t, v.Blocks) &&
+		(!f.Bank || !v.inParts())
 }
 
-// Room returns the bytes that a block has for its lines.
-func Room(t kir.Target) int { return t.SharedMemory - spare }
+// Room returns the bytes that a block has for its lines. keepsSums says that its threads also hold a sum for each bin.
+func Room(t kir.Target, keepsSums bool) sweep.Room {
+	room := sweep.Room{Lines: t.SharedMemory - spare, Line: t.SharedMemory - spare}
+	if t.SharedMemory < 30<<10 || t.MaxThreads < 512 { // such a GPU has few registers too
+		return room
+	}
+	inRegisters := registerFile * 4 / 2 // which leaves as many to compute with
+	if keepsSums {
+		inRegisters = inRegisters * 2 / 3
+	}
+	room.Line = max(room.Line, min(inRegisters, 3*room.Lines)) // the largest of four parts is at most a third
+	return room
+}
 
-// Longest returns the greatest length of complex64 that fits there.
-func Longest(t kir.Target) int { return Room(t) / 8 }
+// Longest returns the greatest length of complex64 that fits in shared memory.
+func Longest(t kir.Target) int { return Room(t, false).Lines / 8 }
 
 // span returns the product of the radices from stage q on.
 func (v Variant) span(q int) int {
@@ -66,7 +78,7 @@ func (v Variant) span(q int) int {
 
 // Plan returns the best variant that is known, if there is one.
 func (f FFT) Plan(t kir.Target) (Variant, bool) {
-	if v, ok := f.tuned(t); ok {
+	if v, ok := f.Measured(t); ok {
 		return v, true
 	}
 	candidates := f.Candidates(t)
@@ -79,7 +91,7 @@ func (f FFT) Plan(t kir.Target) (Variant, bool) {
 // Candidates returns the best block shape for each order of radices, the most
 // promising first.
 func (f FFT) Candidates(t kir.Target) []Variant {
-	if f.N < 1 || f.N > 2*Longest(t) || !sweep.Smooth(f.N) {
+	if f.N < 1 || f.N > Room(t, false).Line/4 || !sweep.Smooth(f.N) {
 		return nil
 	}
 	// A kernel has two stages or more, so the shortest lengths get a radix of 1.
@@ -136,6 +148,11 @@ func (f FFT) Shapes(radices []int, t kir.Target) []Variant {
 		slices.Sort(counts)
 		for _, threads := range slices.Compact(counts) {
 			v := Variant{Radices: radices, Rows: rows, Threads: threads, Blocks: 1}
+			if rows == 1 && !f.across() && f.held(radices)*f.elementSize() > Room(t, false).Lines {
+				if v.Tricks = Apart; !f.Fits(v, t) {
+					v.Tricks |= Halves
+				}
+			}
 			if !f.Fits(v, t) {
 				continue
 			}
@@ -144,7 +161,7 @@ func (f FFT) Shapes(radices []int, t kir.Target) []Variant {
 					break
 				}
 			}
-			v.Tricks = f.usualTricks(v)
+			v.Tricks |= f.usualTricks(v)
 			all = append(all, v)
 		}
 	}
@@ -152,14 +169,18 @@ func (f FFT) Shapes(radices []int, t kir.Target) []Variant {
 }
 
 // rowCounts returns the numbers of lines that are worth giving to a block. Those that lie across
-// memory come in powers of two, which fill whole sectors.
+// memory come in powers of two, which fill whole sectors. So do those of a filter bank, which make whole runs.
 func (f FFT) rowCounts(radices []int) (all []int) {
 	bytes, most := f.held(radices)*f.elementSize(), 64<<10
 	if f.across() {
 		most *= 2
 	}
-	for rows := 1; rows == 1 || rows*bytes <= most; {
-		if all = append(all, rows); f.across() {
+	least := 1
+	if f.Bank {
+		least = leastRun
+	}
+	for rows := least; rows == 1 || rows*bytes <= most; {
+		if all = append(all, rows); f.across() || f.Bank {
 			rows *= 2
 		} else {
 			rows += 1 + rows/8
@@ -196,6 +217,14 @@ func (f FFT) usualTricks(v Variant) Tricks {
 func (f FFT) registersNeeded(v Variant) int {
 	const others = 30 // twiddle factors, addresses and temporaries
 	need, last := 2*slices.Max(v.Radices), len(v.Radices)-1
+	if v.inParts() {
+		for q := range v.Radices {
+			need = max(need, 2*f.rounds(v, q)*f.kept(v.Radices, q))
+		}
+	}
+	if f.Bank {
+		need = max(need, 2*min(v.Rows, mostRun)+mostHeld)
+	}
 	switch f.Kind {
 	case Correlate: // the last stage holds a spectrum's bins beside its own
 		need = max(need, 4*v.Radices[last])
@@ -232,6 +261,9 @@ func (f FFT) cost(v Variant) float64 {
 		busy := float64(v.Blocks*warps) / float64(f.rounds(v, q))
 		total += float64(warps*each) * (1 + 7/busy)
 	}
+	if f.Bank { // shorter runs read more samples again
+		total += float64(v.Rows*f.N) * 4 / float64(min(v.Rows, mostRun))
+	}
 	run := float64(f.run(v))
 	spill := float64(max(0, f.registersNeeded(v)-v.registers()))
 	large, rounds := float64(max(0, slices.Max(v.Radices)-33)), float64(f.rounds(v, 0)-1)
@@ -260,16 +292,20 @@ func (f FFT) run(v Variant) int {
 }
 
 // Uses reports whether a trick makes any difference to a variant.
-func (f FFT) Uses(v Variant, trick Tricks) bool {
+func (f FFT) Uses(v Variant, trick Tricks, t kir.Target) bool {
 	switch trick {
 	case LaterTables:
 		return len(v.Radices) > 2
 	case Nested:
 		return f.N%19 == 0 || f.N%31 == 0
 	case Prefetch:
-		return !f.across()
+		return t.Prefetch && !f.across()
 	case Late:
-		return v.Tricks&Prefetch != 0
+		return t.Prefetch && v.Tricks&Prefetch != 0
+	case Streaming:
+		return t.Arch > 0 && !f.Bank
+	case Apart, Halves:
+		return v.inParts()
 	}
 	return true
 }

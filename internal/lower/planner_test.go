@@ -10,7 +10,7 @@ import (
 
 var (
 	turing = kir.Target{Arch: 75, Processors: 40, SharedMemory: 64 << 10, MaxThreads: 1024}
-	hopper = kir.Target{Arch: 90, Processors: 132, SharedMemory: 227 << 10, MaxThreads: 1024}
+	hopper = kir.Target{Family: "sm_90", Arch: 90, Processors: 132, SharedMemory: 227 << 10, MaxThreads: 1024}
 )
 
 func smooth(n int) bool {
@@ -23,15 +23,15 @@ func smooth(n int) bool {
 }
 
 func TestEveryLengthThatFitsHasAPlan(t *testing.T) {
-	for _, target := range []kir.Target{turing, hopper, {SharedMemory: 32 << 10, MaxThreads: 256}, {}} {
-		most := target.SharedMemory/8 - 2
+	for _, target := range []kir.Target{turing, hopper, {SharedMemory: 32 << 10, MaxThreads: 256}, {SharedMemory: 32 << 10, MaxThreads: 512}, {}} {
+		most := Room(target, false).Line / 8
 		for n := 1; n < most+50; n++ {
-			if n > 300 && n < most-300 && n%23 > 0 { // the ends, and a sample between
+			if n > 300 && n < most-300 && n%37 > 0 { // the ends, and a sample between
 				continue
 			}
 			f := FFT{N: n}
 			v, ok := f.Plan(target)
-			if ok != (smooth(n) && n <= most) {
+			if ok && !smooth(n) || !ok && smooth(n) && n <= most {
 				t.Fatalf("%+v: length %d has a plan: %v", target, n, ok)
 			}
 			if ok && (v.span(0) != n || !f.Fits(v, target)) {
@@ -43,13 +43,17 @@ func TestEveryLengthThatFitsHasAPlan(t *testing.T) {
 
 func TestTunedVariantsAreUsed(t *testing.T) {
 	lines := slices.Collect(strings.Lines(tunedText))[1:]
-	for i, f := range Tuned(hopper) {
-		v, _ := f.Plan(hopper)
-		if f.TuningKey(hopper)+" "+v.String()+"\n" != lines[i] || v.span(0) != f.N {
-			t.Errorf("%q gives %v", lines[i], v)
+	read := 0
+	for _, target := range []kir.Target{hopper, {Family: "opencl", SharedMemory: 48<<10 - 64, MaxThreads: 1024}, {Family: "vulkan", SharedMemory: 48 << 10, MaxThreads: 1024}} {
+		for _, f := range Tuned(target) {
+			v, _ := f.Plan(target)
+			if f.TuningKey(target)+" "+v.String()+"\n" != lines[read] || v.span(0) != f.N {
+				t.Errorf("%q gives %v", lines[read], v)
+			}
+			read++
 		}
 	}
-	if read := len(Tuned(hopper)); read == 0 || read != len(lines) {
+	if read == 0 || read != len(lines) {
 		t.Errorf("%d of %d lines are read", read, len(lines))
 	}
 }

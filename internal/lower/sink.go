@@ -15,6 +15,9 @@ func (f *fuser) deliver(b *butterfly, run func(output)) {
 			to, line := f.s.To.Row(row).Bind(f.Let), f.Let("line", line)
 			run(func(k int, z expr.Complex) {
 				i, exists := f.s.To.Place(line, b.position(k))
+				if to.Wanted > 0 && to.Wanted < to.RowLen() && f.s.Last {
+					exists = exists.And(i.Below(to.Wanted))
+				}
 				Perform(f.Builder, to.Store(exists, i, f.LetComplex("result", z))...)
 			})
 		})
@@ -106,13 +109,14 @@ func (f *fuser) accumulate(start expr.Expr) {
 		count := expr.Int(f.s.To.RowLen())
 		f.Store(to, count, to.At(count).Add(f.s.Rows.To(expr.Float64)))
 	})
+	lineOf := f.linesFrom(start)
 	add := func(r, bin, sum expr.Expr) {
-		_, line := f.inRows(start.Add(r.To(expr.Int64)))
+		_, line := lineOf(r)
 		i, exists := f.s.To.Place(line, bin)
 		Perform(f.Builder, op.Add(to, i, sum).If(exists))
 	}
 	f.left = expr.Int(rows)
-	if rows == 1 || f.s.Lines > 1 {
+	if rows == 1 || f.s.Lines > 1 || f.inParts() {
 		f.eachSum(sums, func(b *butterfly, bin, sum expr.Expr) { add(b.row, bin, sum) })
 		return
 	}

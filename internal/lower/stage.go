@@ -17,12 +17,16 @@ type stager struct {
 	data     *expr.Buffer
 	twiddles []twiddles // for each stage but the last
 	left     expr.Expr  // how many of the group's lines exist
+
+	// These are for lines that pass through shared memory in parts.
+	givers    []*butterfly // those whose results are still to be exchanged
+	exchanged bool         // the shared memory has been used
 }
 
 func newStager(b *kir.Builder, f FFT, v Variant) *stager {
 	s := &stager{Builder: b, Variant: v, fft: f}
-	s.placement = f.place(v, (sharedEach(b.Target, v.Blocks)-v.Threads*f.Scratch)/f.elementSize()&^1)
-	s.data = b.Shared("data", f.precision(), true, s.elements())
+	s.placement = f.place(v, (sharedEach(b.Target, v.Blocks)-v.Threads*f.Scratch)/f.slotSize(v)&^3)
+	s.data = b.Shared("data", f.precision(), v.Tricks&Apart == 0, s.elements())
 	for q := range s.last() {
 		s.twiddles = append(s.twiddles, s.newTwiddles(q))
 	}
@@ -38,11 +42,14 @@ type butterfly struct {
 	round int       // how many the thread has taken before it, in a stage with a body for each
 	row   expr.Expr // its line, within the group
 	start expr.Expr // its first element in shared memory
+	top   expr.Expr // its digit 0, after stage 0
 	time  expr.Expr // its place, in the digits that are still to come
 	bins  expr.Expr // and in those that are done
 	// exists is false past the stage's last butterfly, and for a line that the call lacks.
 	exists  expr.Expr
 	factors map[int]expr.Complex // the entries of the stage's twiddle table that it has loaded
+	// inputs and results take the place of its slots, where lines pass through shared memory in parts.
+	inputs, results []expr.Complex
 }
 
 // stage has the threads take the butterflies of stage q. Every thread reaches the body in each
@@ -50,11 +57,25 @@ type butterfly struct {
 func (s *stager) stage(q int, apart bool, body func(*butterfly)) {
 	s.Comment("Stage %d, of radix %d.", q, s.Radices[q])
 	rounds, unroll := s.fft.rounds(s.Variant, q), 1
+	inRound := func(round int) *butterfly {
+		b := s.locate(q, kir.Thread.Plus(round*s.Threads))
+		b.round = round
+		return b
+	}
+	if s.inParts() {
+		all := make([]*butterfly, rounds)
+		for round := range all {
+			all[round] = inRound(round)
+		}
+		s.exchange(all)
+		for _, b := range all {
+			body(b)
+		}
+		return
+	}
 	if apart || rounds == 1 {
 		for round := range rounds {
-			b := s.locate(q, kir.Thread.Plus(round*s.Threads))
-			b.round = round
-			body(b)
+			body(inRound(round))
 		}
 		return
 	}
@@ -83,6 +104,9 @@ func (s *stager) locate(q int, number expr.Expr) *butterfly {
 			}
 			digit = s.Let("r", digit.To(expr.Int32))
 			b.row, b.exists = digit, digit.Less(s.left)
+		}
+		if other == 0 {
+			b.top = digit
 		}
 		if other < q {
 			b.bins = b.bins.Add(digit.Times(s.fft.N / s.span(other)))
@@ -116,9 +140,20 @@ func (b *butterfly) run(sign int, in input, out output) {
 }
 
 // load and store are the input and the output in shared memory.
-func (b *butterfly) load(j int) expr.Complex { return b.data.At(b.slot(j)).Parts() }
+func (b *butterfly) load(j int) expr.Complex {
+	if b.inParts() {
+		return b.inputs[j]
+	}
+	return b.data.At(b.slot(j)).Parts()
+}
 
-func (b *butterfly) store(k int, z expr.Complex) { b.Store(b.data, b.slot(k), z.Re, z.Im) }
+func (b *butterfly) store(k int, z expr.Complex) {
+	if b.inParts() {
+		b.SetComplex(b.results[k], z)
+	} else {
+		b.Store(b.data, b.slot(k), z.Re, z.Im)
+	}
+}
 
 func (b *butterfly) slot(j int) expr.Expr { return b.start.Plus(j * b.digits[b.q].stride) }
 

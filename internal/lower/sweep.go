@@ -12,11 +12,23 @@ import (
 	"github.com/gpudsp/gpudsp/internal/sweep"
 )
 
+// Choose may replace the planner's variant, unless it is nil. It is for tools/tune, and for tests.
+var Choose func(f FFT, t kir.Target, planned Variant) Variant
+
 // Sweep returns the kernel of a sweep, or errors.ErrUnsupported.
 func Sweep(t kir.Target, s *sweep.Sweep) (*kir.Kernel, error) {
-	v, ok := Describe(s).Plan(t)
+	f := Describe(s)
+	v, ok := f.Plan(t)
+	if !ok && f.Bank { // too few of its lines fit
+		plain := *s
+		plain.Bank = nil
+		return Sweep(t, &plain)
+	}
 	if !ok {
 		return nil, errs.Errorf(errors.ErrUnsupported, "no generated kernel of length %d fits in the %d bytes of shared memory on %s", s.N, t.SharedMemory, t.Name)
+	}
+	if Choose != nil {
+		v = Choose(f, t, v)
 	}
 	return v.Kernel(t, s), nil
 }
@@ -24,7 +36,7 @@ func Sweep(t kir.Target, s *sweep.Sweep) (*kir.Kernel, error) {
 // Describe returns what the planner needs to know of a sweep.
 func Describe(s *sweep.Sweep) FFT {
 	samples, bins := s.Ends()
-	f := FFT{N: s.N, Double: s.Precision == expr.Float64, Real: s.Real, SamplesAcross: samples.Across, BinsAcross: bins.Across}
+	f := FFT{N: s.N, Double: s.Precision == expr.Float64, Real: s.Real, SamplesAcross: samples.Across, BinsAcross: bins.Across, Bank: sharesSamples(s.Bank)}
 	for _, c := range s.Callbacks() {
 		f.Scratch += c.Scratch
 	}
@@ -33,13 +45,11 @@ func Describe(s *sweep.Sweep) FFT {
 		f.Kind = Correlate
 	case s.Direction == sweep.Inverse:
 		f.Kind = CorrelateSpectra
-	case keepsSums(s):
+	case s.Sink.KeepsSums():
 		f.Kind = Spectrum
 	}
 	return f
 }
-
-func keepsSums(s *sweep.Sweep) bool { return s.Sink == op.AccumulateSink || s.Sink == op.MeanSink }
 
 // A fuser writes the kernel of a sweep. It numbers the lines of all the rows in one series.
 type fuser struct {
@@ -113,12 +123,23 @@ func (f *fuser) streamSamples() {
 func (f *fuser) take(first expr.Expr) {
 	f.first = f.Let("first", first)
 	f.left = f.Let("left", f.end.Sub(f.first).Min(expr.Int(f.Rows)).To(expr.Int32))
-	f.lineOf = func(r expr.Expr) (row, line expr.Expr) { return f.inRows(f.first.Add(r.To(expr.Int64))) }
+	f.lineOf = f.linesFrom(f.first)
 }
 
-// inRows takes the number of a line apart.
-func (f *fuser) inRows(number expr.Expr) (row, line expr.Expr) {
-	return number.Over(f.s.Lines), number.Modulo(f.s.Lines)
+// linesFrom returns a function like lineOf, for a group whose lines start at first.
+func (f *fuser) linesFrom(first expr.Expr) func(r expr.Expr) (row, line expr.Expr) {
+	lines := f.s.Lines
+	firstRow, firstLine := first, expr.Index(expr.Int(0))
+	if lines > 1 {
+		firstRow, firstLine = f.Let("first_row", first.Over(lines)), f.Let("first_line", first.Modulo(lines))
+	}
+	return func(r expr.Expr) (row, line expr.Expr) {
+		if line = firstLine.Add(r.To(expr.Int64)); lines%f.Rows == 0 { // they are all in one row
+			return firstRow, line
+		}
+		row, line = line.Digits(lines, lines+f.Rows)
+		return firstRow.Add(row), line
+	}
 }
 
 // A spot is the line of a butterfly.
@@ -141,16 +162,19 @@ func (f *fuser) transform(ahead expr.Expr, end finish) {
 		f.retrace(end)
 		return
 	}
+	if f.fft.Bank {
+		f.sumBank(f.s.Bank)
+	}
 	for q := range last {
 		f.each(q, func(b *butterfly) {
 			in := b.load
-			if q == 0 {
+			if q == 0 && !f.fft.Bank {
 				in = f.source(b)
 			}
 			b.run(-1, in, b.storeTwiddled)
 		})
 		f.prefetchAfter(q, ahead)
-		f.Barrier()
+		f.handOver()
 	}
 	if f.fft.Kind != Correlate {
 		f.final(last, -1, end)
@@ -172,16 +196,21 @@ func (f *fuser) transform(ahead expr.Expr, end finish) {
 // retrace does the rest of an inverse transform, after its butterflies of the last radix.
 func (f *fuser) retrace(end finish) {
 	for q := f.last() - 1; q > 0; q-- {
-		f.Barrier()
+		f.handOver()
 		f.each(q, func(b *butterfly) { b.run(+1, b.loadTwiddled, b.store) })
 	}
-	f.Barrier()
+	f.handOver()
 	f.final(0, +1, end)
 }
 
-// each is a stage whose body only the butterflies that exist reach.
+// each is a stage before the final one. Only the butterflies that exist reach its body.
 func (f *fuser) each(q int, body func(*butterfly)) {
-	f.stage(q, false, func(b *butterfly) { f.If(b.exists, func() { body(b) }) })
+	f.stage(q, false, func(b *butterfly) {
+		if f.inParts() {
+			b.results, f.givers = b.registers("out"), append(f.givers, b)
+		}
+		f.If(b.exists, func() { body(b) })
+	})
 }
 
 // source returns the input of the stage that reads global memory.
@@ -201,7 +230,7 @@ func (f *fuser) source(b *butterfly) input {
 
 // final is the stage whose results go through the last map.
 func (f *fuser) final(q, sign int, end finish) {
-	f.stage(q, keepsSums(&f.s), func(b *butterfly) {
+	f.stage(q, f.s.Sink.KeepsSums(), func(b *butterfly) {
 		end(b, func(out output) {
 			in, at := b.load, f.spotOf(b)
 			if sign > 0 {

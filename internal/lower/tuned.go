@@ -15,15 +15,17 @@ import (
 var tunedText string
 
 var (
-	kindNames    = []string{Transform: "transform", Correlate: "correlate", Spectrum: "spectrum"}
-	featureNames = []string{"double", "real", "samples-across", "bins-across"}
+	kindNames    = []string{Transform: "transform", Correlate: "correlate", CorrelateSpectra: "inverse", Spectrum: "spectrum"}
+	featureNames = []string{"double", "real", "samples-across", "bins-across", "bank"}
 )
 
-func (f *FFT) features() []*bool { return []*bool{&f.Double, &f.Real, &f.SamplesAcross, &f.BinsAcross} }
+func (f *FFT) features() []*bool {
+	return []*bool{&f.Double, &f.Real, &f.SamplesAcross, &f.BinsAcross, &f.Bank}
+}
 
-// Tunable returns the kernel whose best variant f takes. A lone inverse transform is either the
-// end of a correlation, or a forward one backwards.
-func (f FFT) Tunable() FFT {
+// like returns the kernel whose best variant f takes, if it has none of its own. A lone inverse
+// transform is either the end of a correlation, or a forward one backwards.
+func (f FFT) like() FFT {
 	if f.Kind == CorrelateSpectra && (f.Real || f.across()) {
 		f.Kind = Transform
 	} else if f.Kind == CorrelateSpectra {
@@ -34,13 +36,13 @@ func (f FFT) Tunable() FFT {
 
 // TuningKey returns the start of the line that holds the best variant for f on a GPU.
 func (f FFT) TuningKey(t kir.Target) string {
-	name := kindNames[f.Tunable().Kind]
+	name := kindNames[f.Kind]
 	for i, has := range f.features() {
 		if *has {
 			name += "+" + featureNames[i]
 		}
 	}
-	return fmt.Sprintf("sm_%d %s %d:", t.Arch, name, f.N)
+	return fmt.Sprintf("%s %s %d:", t.Family, name, f.N)
 }
 
 // ParseFFT reads the name in a key, such as "transform+double".
@@ -54,13 +56,14 @@ func ParseFFT(name string, n int) (f FFT, ok bool) {
 		*f.features()[i] = true
 	}
 	f.Kind, f.N = Kind(slices.Index(kindNames, words[0])), n
-	return f, f.Kind >= 0 && words[0] != ""
+	return f, f.Kind >= 0
 }
 
-func (f FFT) tuned(t kir.Target) (Variant, bool) {
-	key := f.TuningKey(t)
-	for line := range strings.Lines(tunedText) {
-		if text, ok := strings.CutPrefix(line, key); ok {
+// Measured returns the variant that tools/tune found, if there is one that fits.
+func (f FFT) Measured(t kir.Target) (Variant, bool) {
+	for _, tuned := range []FFT{f, f.like()} {
+		if _, rest, ok := strings.Cut(tunedText, "\n"+tuned.TuningKey(t)); ok {
+			text, _, _ := strings.Cut(rest, "\n")
 			v, err := ParseVariant(text)
 			return v, err == nil && f.Fits(v, t)
 		}
@@ -71,10 +74,10 @@ func (f FFT) tuned(t kir.Target) (Variant, bool) {
 // Tuned returns the kernels that have been tuned for a GPU.
 func Tuned(t kir.Target) (all []FFT) {
 	for line := range strings.Lines(tunedText) {
-		var arch, n int
-		var name string
-		_, err := fmt.Sscanf(line, "sm_%d %s %d:", &arch, &name, &n)
-		if f, ok := ParseFFT(name, n); err == nil && ok && arch == t.Arch {
+		var n int
+		var family, name string
+		_, err := fmt.Sscanf(line, "%s %s %d:", &family, &name, &n)
+		if f, ok := ParseFFT(name, n); err == nil && ok && family == t.Family {
 			all = append(all, f)
 		}
 	}

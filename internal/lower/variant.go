@@ -32,12 +32,16 @@ const (
 	Streaming
 	// Late puts off the Prefetch by a stage, so that the rows wait less in the cache.
 	Late
+	// Apart passes the real numbers through shared memory, and then the imaginary ones.
+	Apart
+	// Halves passes one half of each line through it, and then the other.
+	Halves
 
 	// AllTricks has each of them.
 	AllTricks Tricks = 1<<iota - 1
 )
 
-const trickLetters = "flnpst"
+const trickLetters = "flnpstah"
 
 // String returns a form such as "33x31 4 128 3 +ln", which [ParseVariant] reads.
 func (v Variant) String() string {

@@ -15,6 +15,9 @@ type Array struct {
 	// Axes starts with the most rows that there may be, and the distance between them.
 	Axes layout.Array
 
+	// Wanted, unless it is 0, is how many of a row's first elements are read later. A store may leave out the others.
+	Wanted int
+
 	// The rest may be nil.
 
 	// Length is where the buffer ends, for packed rows that may run past that. There they
@@ -108,13 +111,13 @@ func (r Row) Place(i expr.Expr) (index, exists expr.Expr) {
 			axes = append(axes, a)
 		}
 	}
-	index, inside := r.Start, 1
+	index = r.Start
 	for k, a := range axes {
-		digit := i.Over(inside)
+		digit := i
 		if k < len(axes)-1 {
-			digit = digit.Modulo(a.N)
+			i, digit = i.Digits(a.N, r.RowLen())
 		}
-		index, inside = index.Add(digit.Times(a.Stride)), inside*a.N
+		index = index.Add(digit.Times(a.Stride))
 	}
 	return index, exists
 }

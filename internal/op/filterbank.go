@@ -35,20 +35,23 @@ func (b *FilterBank) Pipelines() []Pass {
 	pipeline := func(name string, first, end expr.Expr, sums Map) *Pipeline {
 		return &Pipeline{Name: name, First: first, Rows: end.Sub(first), Most: b.Most, Source: source, Links: []Link{sums, Forward}, Sink: sink}
 	}
-	return []Pass{
-		pipeline("channelize_early", expr.Index(expr.Int(0)), b.Early, b.sums(1, b.At)),
-		pipeline("channelize", b.Early, b.Rows, b.sums(16, func(i expr.Expr) expr.Complex { return b.New(expr.True, i) })),
+	later := pipeline("channelize", b.Early, b.Rows, b.sums(16, func(i expr.Expr) expr.Complex { return b.New(expr.True, i) }))
+	later.Bank = b
+	return []Pass{pipeline("channelize_early", expr.Index(expr.Int(0)), b.Early, b.sums(1, b.At)), later}
+}
+
+// TurnOf returns, as a Uint32, the number in the stream of a row's first sample, modulo Channels. The row is an Int64.
+func (b *FilterBank) TurnOf(row expr.Expr) expr.Expr {
+	if b.Hop%b.Channels == 0 {
+		return b.Turn.To(expr.Uint32)
 	}
+	return b.Turn.Add(row.Times(b.Hop % b.Channels)).Modulo(b.Channels).To(expr.Uint32)
 }
 
 func (b *FilterBank) sums(unroll int, sample func(i expr.Expr) expr.Complex) Map {
 	return func(_ expr.Complex, row, i expr.Expr) expr.Complex {
 		row = row.To(expr.Int64)
-		turn := b.Turn.Add(row.Times(b.Hop % b.Channels))
-		if b.Hop%b.Channels != 0 {
-			turn = turn.Modulo(b.Channels)
-		}
-		place := i.To(expr.Uint32).Plus(b.Channels).Sub(turn.To(expr.Uint32)).Modulo(b.Channels).To(expr.Int64)
+		place := i.To(expr.Uint32).Plus(b.Channels).Sub(b.TurnOf(row)).Modulo(b.Channels).To(expr.Int64)
 		first, zero, terms := b.Start.Add(row.Times(b.Hop)).Add(place), expr.Zero(expr.Float32), (b.Kept+1)/b.Channels
 		sum := sumInRuns(terms, unroll, Parts(b.Samples, zero), func(k expr.Expr, sum []expr.Expr) []expr.Expr {
 			further := k.Times(b.Channels)

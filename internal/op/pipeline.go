@@ -16,6 +16,9 @@ type Pipeline struct {
 	Source      Array
 	Links       []Link
 	Sink        Sink
+	// Bank, unless it is nil, says that the only map is the sums of that bank, over samples of the call.
+	// A GPU can make those for many rows together.
+	Bank *FilterBank
 }
 
 // A Link is a [Map], a [Scale], a [Transform], a [Repeat] or an [Expand].
@@ -190,3 +193,6 @@ func Apply(links []Link, z expr.Complex, row, i expr.Expr) expr.Complex {
 	}
 	return z
 }
+
+// KeepsSums reports whether the sink adds up the rows, element by element.
+func (k SinkKind) KeepsSums() bool { return k == AccumulateSink || k == MeanSink }

@@ -1,14 +1,10 @@
 package route
 
 import (
-	"slices"
-
 	"github.com/pkg/errors"
 
-	"github.com/gpudsp/gpudsp/internal/codelet"
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/errs"
-	"github.com/gpudsp/gpudsp/internal/expr"
 	"github.com/gpudsp/gpudsp/internal/kir"
 	"github.com/gpudsp/gpudsp/internal/lower"
 	"github.com/gpudsp/gpudsp/internal/op"
@@ -46,8 +42,8 @@ func (g *Generator) holds(what string, bytes float64) error {
 	return nil
 }
 
-// generate returns the kernels of a pipeline's sweeps, whose lines may take room bytes.
-func (c Compiler) generate(program *op.Program, p *op.Pipeline, limit, room int) (device.Executable, error) {
+// generate returns the kernels of a pipeline's sweeps.
+func (c Compiler) generate(program *op.Program, p *op.Pipeline, limit int, room sweep.Room) (device.Executable, error) {
 	g, own := c.Generator, *program // a call runs one pipeline at a time, so the next can use the same slots
 	if err := g.holds("one transform", float64(p.Source.RowLen())*float64(p.Precision().Size())); err != nil {
 		return nil, err
@@ -68,32 +64,4 @@ func (c Compiler) generate(program *op.Program, p *op.Pipeline, limit, room int)
 			b.add(func() (device.Executable, error) { return g.kernel(s) })
 		}
 	})
-}
-
-// repaysCompile is the size of batch, in elements, from which a lone transform is worth up to a
-// second of compiling.
-const repaysCompile = 1 << 21
-
-// beatsLibrary holds what BenchmarkBackends in package cufft finds. It picks only what that has
-// measured, which is one kernel for one axis of complex64.
-//
-// cuFFT is close to the speed of memory for short lengths, for powers of a prime, and for most
-// lengths to 7000 or so that have no prime factor above 7. There a generated kernel wins only by
-// sparing other passes over the data.
-func (g *Generator) beatsLibrary(p *op.Pipeline) bool {
-	n := p.Source.RowLen()
-	transforms, _ := p.Split()
-	if len(p.Source.Axes) > 2 || p.Precision() != expr.Float32 || transforms[0].Kind != op.ComplexToComplex || n > lower.Longest(g.target) || !sweep.Smooth(n) {
-		return false
-	}
-	if len(transforms) > 1 || p.Sink.Kind != op.StoreSink || p.Source.Repeat != nil {
-		return true
-	}
-	if p.Most < (repaysCompile+n-1)/n || n < 64 || p.Source.Axes[1].Stride > 1 || p.Sink.Axes[1].Stride > 1 {
-		return false
-	}
-	primes, _ := codelet.SmallPrimes(n, sweep.MaxPrime)
-	rough := len(primes) > 1 && slices.Max(primes) > 7 && n >= 512
-	spares := len(p.Links) > 1 || !p.Source.Plain() || !p.Sink.Plain()
-	return spares || rough || n > 7000 && n != 8192 && n <= 24576
 }

@@ -7,6 +7,7 @@ package route
 
 import (
 	stderrors "errors"
+	"github.com/gpudsp/gpudsp/internal/sweep"
 
 	"github.com/pkg/errors"
 
@@ -29,6 +30,9 @@ type Compiler struct {
 	Loop      func(*op.Loop) (Kernel, error)
 	Generator *Generator                 // may be nil
 	Library   func(FFTSpec) (FFT, error) // may be nil
+	// A device with both of those also has these, to find which is the faster. Model names all that their speeds depend on.
+	Model    string
+	NewQueue func(priority int) (device.Queue, error)
 	// Chain, which may be nil, runs a whole pipeline around the library's transforms, within a work limit.
 	Chain func(program *op.Program, p *op.Pipeline, limit int) (device.Executable, error)
 	// These run their passes faster than the definitions would. FilterBank may be nil.
@@ -113,19 +117,33 @@ func (c Compiler) pipeline(program *op.Program, p *op.Pipeline, limit int) (devi
 	if _, at := op.Find[op.Repeat](p.Links); at >= 0 {
 		return newBuilder(c, program, p, limit).finish((*builder).repeat)
 	}
-	must := program.Backend == op.Generated || c.Library == nil
-	if must || program.Backend == op.Auto && c.Generator != nil && c.Generator.beatsLibrary(p) {
-		t := c.Generator.target
-		e, err := c.generate(program, p, limit, lower.Room(t))
-		if must && t.Callbacks && errors.Is(err, stderrors.ErrUnsupported) { // shorter lines leave room for the callbacks' scratch memory
-			e, err = c.generate(program, p, limit, lower.Room(t)/2)
+	build := func(v verdict) (device.Executable, error) {
+		if v == generated {
+			if e, err := c.generateWithin(program, p, limit, false); !errors.Is(err, stderrors.ErrUnsupported) {
+				return e, err
+			}
 		}
-		if must || !errors.Is(err, stderrors.ErrUnsupported) {
-			return e, err
+		if transforms[0].Kind == op.ComplexToComplex {
+			return newBuilder(c, program, p, limit).finish((*builder).complex)
 		}
+		return newReal(c, program, p, limit)
 	}
-	if transforms[0].Kind == op.ComplexToComplex {
-		return newBuilder(c, program, p, limit).finish((*builder).complex)
+	switch {
+	case program.Backend == op.Generated || c.Library == nil:
+		return c.generateWithin(program, p, limit, true)
+	case program.Backend == op.Auto && c.Generator != nil:
+		return c.faster(p, limit, build)
 	}
-	return newReal(c, program, p, limit)
+	return build(library)
+}
+
+// generateWithin returns generated kernels that fit the GPU. With must, it tries again if callbacks leave too little room.
+func (c Compiler) generateWithin(program *op.Program, p *op.Pipeline, limit int, must bool) (device.Executable, error) {
+	t := c.Generator.target
+	room := lower.Room(t, p.Sink.Kind.KeepsSums())
+	e, err := c.generate(program, p, limit, room)
+	if must && t.Callbacks && errors.Is(err, stderrors.ErrUnsupported) {
+		return c.generate(program, p, limit, sweep.Room{Lines: room.Lines / 2, Line: room.Lines / 2})
+	}
+	return e, err
 }

@@ -84,5 +84,6 @@ func digits(number expr.Expr, lows, highs int) (low, high expr.Expr) {
 	if highs == 1 {
 		return number, expr.Index(expr.Int(0))
 	}
-	return number.Modulo(lows), number.Over(lows)
+	high, low = number.Digits(lows, lows*highs)
+	return low, high
 }

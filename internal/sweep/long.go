@@ -46,7 +46,7 @@ func (r *rewriter) convolve(lines, n int, from, middle, to End) {
 }
 
 // longest returns the greatest length of lines that lie across memory. A group holds a sector of each.
-func (r *rewriter) longest() int { return max(MaxPrime, min(longestAcross, r.room/sector)) }
+func (r *rewriter) longest() int { return max(MaxPrime, min(longestAcross, r.room.Lines/sector)) }
 
 func (r *rewriter) fits(l level) bool {
 	if l.samples.Across || l.bins.Across {
@@ -56,7 +56,7 @@ func (r *rewriter) fits(l level) bool {
 	if l.real {
 		held = heldOfReal(l.n)
 	}
-	return l.n <= r.longest() || held <= r.room/r.working.Size()
+	return l.n <= r.longest() || held <= r.room.Line/r.working.Size()
 }
 
 // split returns the levels, each of which fits, of a transform of a smooth length. They are in the

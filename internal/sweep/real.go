@@ -18,7 +18,8 @@ func (e End) Unfolded(n, radix int, d Direction) End {
 		if k.Displaced() && int(k.Args[1].Int)%radix == 0 {
 			k = k.Args[0]
 		}
-		return k.Times(2).Modulo(radix).Equal(expr.Int(0))
+		_, rest := k.Times(2).Digits(radix, 2*n)
+		return rest.Equal(expr.Int(0))
 	}
 	mirror := func(z expr.Complex, _, _, k expr.Expr) expr.Complex {
 		edge := k.Equal(expr.Int(0)).Or(k.Times(2).Equal(expr.Int(n)))

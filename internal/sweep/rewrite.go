@@ -16,10 +16,13 @@ import (
 // sweeps hand them on.
 type Relay func(format op.Format, like layout.Array) op.Array
 
+// Room is the bytes that a group of threads has for its lines, and for one line that it takes alone.
+type Room struct{ Lines, Line int }
+
 type rewriter struct {
 	*op.Pipeline
 	working op.Format
-	room    int // the bytes that a line may take
+	room    Room
 	relay   Relay
 	sweeps  []*Sweep
 	common  []Definition
@@ -28,9 +31,9 @@ type rewriter struct {
 	scratchLen int
 }
 
-// Rewrite returns the sweeps of a pipeline that has transforms and no repeat, for a GPU on which a line
-// may take room bytes. They take the pipeline's own rows. Only a pipeline of several sweeps may call relay.
-func Rewrite(p *op.Pipeline, room int, relay Relay) ([]*Sweep, error) {
+// Rewrite returns the sweeps of a pipeline that has transforms and no repeat, for a GPU that has
+// some room. They take the pipeline's own rows. Only a pipeline of several sweeps may call relay.
+func Rewrite(p *op.Pipeline, room Room, relay Relay) ([]*Sweep, error) {
 	r := &rewriter{Pipeline: p, working: op.Format{Scalar: p.Precision()}, room: room, relay: relay, scratch: new(op.Array)}
 	transforms, between := p.Split()
 	shape := shapeOf(p.Source)
@@ -64,7 +67,10 @@ func Rewrite(p *op.Pipeline, room int, relay Relay) ([]*Sweep, error) {
 		}
 	}
 	last := r.sweeps[len(r.sweeps)-1]
-	last.Sink, last.Run = p.Sink.Kind, p.Sink.Run
+	last.Sink, last.Run, last.Last = p.Sink.Kind, p.Sink.Run, true
+	if len(r.sweeps) == 1 && last.Direction == Forward {
+		last.Bank = p.Bank
+	}
 	return r.sweeps, nil
 }
 

@@ -44,6 +44,10 @@ type Sweep struct {
 	// Sink and Run say what becomes of the results, as in [op.Sink].
 	Sink op.SinkKind
 	Run  int
+	// Last says that no later sweep reads its results.
+	Last bool
+	// Bank is as in [op.Pipeline].
+	Bank *op.FilterBank
 	// Twiddle may be nil.
 	Twiddle *Twiddle
 	// Common are variables that the maps use, and that a kernel works out once.

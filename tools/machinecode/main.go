@@ -24,7 +24,6 @@ import (
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/device/cuda"
 	"github.com/gpudsp/gpudsp/internal/lower"
-	"github.com/gpudsp/gpudsp/tools/internal/specimen"
 )
 
 // hopper is an H100 or an H200, for which the kernels are tuned.
@@ -58,7 +57,7 @@ func run(keep, only string) error {
 		if !wanted.MatchString(name) {
 			continue
 		}
-		k, err := lower.Sweep(hopper, specimen.New(f).Sweep)
+		k, err := lower.Sweep(hopper, specimen(f))
 		if err != nil {
 			return err
 		}

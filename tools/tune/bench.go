@@ -2,109 +2,159 @@ package main
 
 import (
 	"errors"
-	"math/rand/v2"
-	"slices"
-	"sync"
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/internal/core"
-	"github.com/gpudsp/gpudsp/internal/device"
-	cudadev "github.com/gpudsp/gpudsp/internal/device/cuda"
-	"github.com/gpudsp/gpudsp/internal/expr"
+	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/internal/kir"
-	"github.com/gpudsp/gpudsp/internal/route"
-	"github.com/gpudsp/gpudsp/tools/internal/specimen"
+	"github.com/gpudsp/gpudsp/internal/lower"
+	"github.com/gpudsp/gpudsp/internal/raw"
 )
 
-// known is the number of samples after which they repeat.
-const known = 1 << 20
+const (
+	batchBytes = 1 << 29 // many times a GPU's cache
+	checkBytes = 1 << 25 // of the CPU's buffers
+	checkRows  = 2
+	longest    = checkBytes / checkRows / 16
+)
 
-// A bench runs kernels on the GPU, one at a time.
+// A bench tries work on a GPU, and checks it on the CPU.
 type bench struct {
-	dev   *gpudsp.Device
-	host  []float64 // the numbers in singles and in doubles
-	bytes [][2]int8
-
-	mu      sync.Mutex
-	stream  *gpudsp.Stream
-	singles *gpudsp.DeviceSlice[float32]
-	doubles *gpudsp.DeviceSlice[float64]
-	iq      *gpudsp.DeviceSlice[[2]int8]
-	dst     *gpudsp.DeviceSlice[complex128]
+	gpu, cpu place
+	expected map[work][]byte
 }
 
-func newBench(dev *gpudsp.Device, samples int) (*bench, error) {
-	b, rng := &bench{dev: dev}, rand.New(rand.NewPCG(1, 2))
-	var singles []float32
-	for range known {
-		re, im := 2*rng.Float32()-1, 2*rng.Float32()-1
-		singles, b.host = append(singles, re, im), append(b.host, float64(re), float64(im))
-		b.bytes = append(b.bytes, [2]int8{int8(rng.Int()), int8(rng.Int())})
-	}
-	var errs [5]error
-	b.stream, errs[0] = dev.NewStream()
-	b.singles, errs[1] = gpudsp.Upload(b.stream, slices.Repeat(singles, samples/known))
-	b.doubles, errs[2] = gpudsp.Upload(b.stream, slices.Repeat(b.host, samples/known))
-	b.iq, errs[3] = gpudsp.Upload(b.stream, slices.Repeat(b.bytes, samples/known))
-	b.dst, errs[4] = gpudsp.Alloc[complex128](b.stream, samples)
-	return b, errors.Join(errs[:]...)
+func newBench(device string, bytes int) (*bench, error) {
+	gpu, gpuErr := newPlace(device, cufft.Generated, bytes)
+	cpu, cpuErr := newPlace("cpu", cufft.Auto, min(bytes, checkBytes))
+	return &bench{gpu, cpu, map[work][]byte{}}, errors.Join(gpuErr, cpuErr)
 }
 
-// check runs a kernel on a few rows.
-func (b *bench) check(s specimen.Specimen, k route.Kernel, want []complex128) error {
-	return errors.Join(gpudsp.Clear(b.stream, b.dst.MutView()), b.launch(s, k, checkRows), b.compare(s, want))
-}
-
-// measure checks a kernel and returns its speed in Gsample/s.
-func (b *bench) measure(s specimen.Specimen, want []complex128, code *kir.Kernel, image []byte) (float64, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var k route.Kernel
-	err := (*core.Device)(b.dev).Hold(func(d device.Device) (err error) {
-		k, err = d.(*cudadev.Device).LoadImage(code, image)
-		return err
-	})
+// newPlace makes buffers of a power of two of bytes, which last as long as the process.
+func newPlace(device string, backend cufft.Backend, bytes int) (p place, _ error) {
+	d, err := gpudsp.Open(device)
 	if err != nil {
-		return 0, err
+		return p, err
 	}
-	defer k.Close()
-	if err := b.check(s, k, want); err != nil {
-		return 0, err
+	p.backend = backend
+	if p.stream, err = d.NewStream(); err != nil {
+		return p, err
 	}
-	var times []time.Duration
-	rows := s.From.Axes[0].N
-	for range 7 {
-		// The first launch keeps the GPU busy while the others are queued.
-		warmErr := b.launch(s, k, rows)
-		start, startErr := b.stream.Record()
-		runErr := errors.Join(b.launch(s, k, rows), b.launch(s, k, rows))
-		end, endErr := b.stream.Record()
-		elapsed, err := end.Since(start)
-		if err := errors.Join(warmErr, startErr, runErr, endErr, err, start.Close(), end.Close()); err != nil {
-			return 0, err
+	const period = 1 << 16
+	for view, start := range map[*gpudsp.MutView[uint8]][]byte{&p.singles: raw.Bytes(noise[float32](period / 4)), &p.doubles: raw.Bytes(noise[float64](period / 8)), &p.dst: nil} {
+		buffer, err := gpudsp.Alloc[uint8](p.stream, bytes)
+		if err != nil {
+			return p, err
 		}
-		times = append(times, elapsed/2)
+		if *view = buffer.MutView(); start != nil {
+			if err := repeat(p.stream, *view, start); err != nil {
+				return p, err
+			}
+		}
 	}
-	slices.Sort(times)
-	return float64(rows*s.Lines*s.N) / float64(times[len(times)/2]), nil
+	return p, nil
 }
 
-// launch runs some rows. The start of the samples is also the spectrum to multiply
-// by, and the window.
-func (b *bench) launch(s specimen.Specimen, k route.Kernel, rows int) error {
-	table, sign := b.singles.View().Use(), -1
-	if s.Precision == expr.Float64 {
-		table = b.doubles.View().Use()
+// repeat fills a buffer with some bytes, again and again.
+func repeat(s *gpudsp.Stream, all gpudsp.MutView[uint8], start []byte) error {
+	first, err := all.Slice(0, len(start))
+	err = errors.Join(err, gpudsp.CopyToDevice(s, first, start))
+	for done := len(start); done < all.Len() && err == nil; done *= 2 {
+		from, fromErr := all.View().Slice(0, done)
+		to, toErr := all.Slice(done, 2*done)
+		err = errors.Join(fromErr, toErr, gpudsp.Copy(s, to, from))
 	}
-	src := table
-	if s.From.Integer() {
-		src = b.iq.View().Use()
+	return err
+}
+
+// results returns those of an operation's first rows.
+func (p place) results(o operation) ([]byte, error) {
+	bytes, err := o.run(checkRows)
+	view, sliceErr := p.dst.View().Slice(0, bytes)
+	if err := errors.Join(err, sliceErr); err != nil {
+		return nil, err
 	}
-	return (*core.Stream)(b.stream).Do(func(l core.Lease) error {
-		var a device.Args
-		a.Buffers[s.Dst.Slot], a.Buffers[s.Src.Slot], a.Buffers[s.Table.Slot] = l.Mem(0), l.Mem(1), l.Mem(2)
-		a.Scalars[s.Count.Int], a.Scalars[s.Sign.Int] = uint64(rows), uint64(sign)
-		return k.Run(l.Queue(), &a)
-	}, core.Use(b.dst.MutView().Use()), core.Use(src), core.Use(table))
+	results, err := gpudsp.Download(p.stream, view)
+	return results, err
+}
+
+func (b *bench) expect(w work) error {
+	if b.expected[w] != nil {
+		return nil
+	}
+	o, err := kinds[w.Kind](b.cpu, w.N)
+	if err != nil {
+		return err
+	}
+	b.expected[w], err = b.cpu.results(o)
+	return errors.Join(err, o.Close())
+}
+
+// try compiles a trial, waits for its turn on the GPU, and then checks and times it.
+func (b *bench) try(t trial, waitForTurn func() error) (r reply, err error) {
+	if err := b.expect(t.Work); err != nil {
+		return r, err
+	}
+	lower.Choose = func(f lower.FFT, target kir.Target, planned lower.Variant) lower.Variant {
+		if r.Target, r.Kernels = target, append(r.Kernels, f); f == t.FFT && t.Variant.Radices != nil {
+			return t.Variant
+		}
+		return planned
+	}
+	defer func() { lower.Choose = nil }()
+	o, err := kinds[t.Work.Kind](b.gpu, t.Work.N)
+	if err := waitForTurn(); err != nil {
+		return r, err
+	}
+	if err == nil {
+		r.Speed, err = b.measure(o, b.expected[t.Work])
+		err = errors.Join(err, o.Close())
+	}
+	if errors.Is(err, errors.ErrUnsupported) && t.Variant.Radices != nil {
+		return r, nil
+	}
+	return r, err
+}
+
+// measure checks an operation and returns its speed. It takes the fastest round, since the other workers' compiling touches the GPU too.
+func (b *bench) measure(o operation, want []byte) (float64, error) {
+	const rounds, calls = 3, 2
+	s := b.gpu.stream
+	old, err := b.gpu.dst.Slice(0, len(want))
+	if err := errors.Join(err, gpudsp.Clear(s, old)); err != nil {
+		return 0, err
+	}
+	got, err := b.gpu.results(o)
+	if err == nil && o.double {
+		err = compare[float64](got, want, 1e-14)
+	} else if err == nil {
+		err = compare[float32](got, want, 4e-6)
+	}
+	fastest := time.Hour
+	for round := 0; round < rounds && err == nil; round++ {
+		_, err = o.run(o.rows) // which keeps the GPU busy while the others are queued
+		start, startErr := s.Record()
+		for range calls {
+			_, runErr := o.run(o.rows)
+			err = errors.Join(err, runErr)
+		}
+		end, endErr := s.Record()
+		elapsed, sinceErr := end.Since(start)
+		fastest, err = min(fastest, elapsed/calls), errors.Join(err, startErr, endErr, sinceErr, start.Close(), end.Close())
+	}
+	return float64(o.rows*o.samples) / float64(fastest), err
+}
+
+func compare[T float32 | float64](gotBytes, wantBytes []byte, limit float64) error {
+	var wrong, total float64
+	got := raw.Elements[T](gotBytes)
+	for i, want := range raw.Elements[T](wantBytes) {
+		wrong, total = wrong+float64(got[i]-want)*float64(got[i]-want), total+float64(want)*float64(want)
+	}
+	if e := math.Sqrt(wrong / total); !(e <= limit) {
+		return fmt.Errorf("relative error %.2g", e)
+	}
+	return nil
 }

@@ -1,50 +1,42 @@
 // Tune times variants of the generated kernels on a GPU, and prints the best of
 // each as the lines of internal/lower/tuned.txt.
 //
-//	tune [-lengths 1023,2046] [-kinds transform,correlate,spectrum] [-for 2m] [-log FILE]
+//	tune [-device cuda] [-for 2m] [-log FILE] KINDS:LENGTHS...
+//	tune transform,correlate:1023,65536 channelize:64
 //
-// A transform may also be transform+real or transform+double. A long or prime length tunes each
-// kernel that it takes.
+// The kinds are transform, real, double, correlate, references, spectrum and channelize. Each is timed through the
+// public API. A long or prime length tunes each kernel that it takes, with the others as they are planned.
 //
-// It starts from the planner's favourites, and then tries the neighbours of
-// whatever is fastest until the time is up. Every variant's result is checked. The
-// log gets each measurement, and a later run goes on from what is in it.
+// It starts from the planner's favourites, and then tries the neighbours of whatever is fastest
+// until the time is up. Every variant's result is checked against the CPU's. The log gets each measurement.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/gpudsp/gpudsp"
-
-	"github.com/gpudsp/gpudsp/internal/device"
-	"github.com/gpudsp/gpudsp/internal/device/cuda"
-	"github.com/gpudsp/gpudsp/internal/emit"
-	"github.com/gpudsp/gpudsp/internal/errs"
-	"github.com/gpudsp/gpudsp/internal/kir"
-	"github.com/gpudsp/gpudsp/internal/lower"
-	"github.com/gpudsp/gpudsp/tools/internal/specimen"
+	_ "github.com/gpudsp/gpudsp/opencl"
+	_ "github.com/gpudsp/gpudsp/vulkan"
 )
 
 func main() {
-	lengths := flag.String("lengths", "1023,2046,4092,8184,10230,16368", "the lengths to tune")
-	kinds := flag.String("kinds", "transform,correlate,spectrum", "the kernels to tune")
+	device := flag.String("device", "cuda", "the GPU")
 	duration := flag.Duration("for", 2*time.Minute, "how long to search")
 	log := flag.String("log", "tune.log", "the file of measurements")
-	compileOnly := flag.Bool(workerFlag, false, "act as one of the compiler processes")
+	isWorker := flag.Bool(workerFlag, false, "act as one of the processes that compile and time")
 	flag.Parse()
 	var err error
-	if *compileOnly {
-		err = serveCompiles(os.Stdin, os.Stdout)
+	if *isWorker {
+		err = serve(*device, os.Stdin, os.Stdout)
 	} else {
-		err = run(*lengths, *kinds, *duration, *log)
+		err = run(*device, flag.Args(), time.Now().Add(*duration), *log)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "tune:", err)
@@ -52,86 +44,70 @@ func main() {
 	}
 }
 
-// describe returns the kernels that some kinds of work take, each once.
-func describe(lengths, kinds string, t kir.Target) (ffts []lower.FFT, _ error) {
-	for name := range strings.SplitSeq(kinds, ",") {
-		for length := range strings.SplitSeq(lengths, ",") {
-			n, err := strconv.Atoi(strings.TrimSpace(length))
-			if err != nil || n < 2 || n > specimen.Samples {
-				return nil, fmt.Errorf("%q is not a length from 2 to %d", length, specimen.Samples)
-			}
-			work, ok := lower.ParseFFT(name, n)
-			if !ok || work.Kind != lower.Transform && (work.Real || work.Double) {
-				return nil, fmt.Errorf("unknown kind %q", name)
-			}
-			for _, f := range specimen.Kernels(work, t) {
-				if !slices.Contains(ffts, f) {
-					ffts = append(ffts, f)
+func parse(args []string) (all []work, _ error) {
+	for _, arg := range args {
+		names, lengths, _ := strings.Cut(arg, ":")
+		for name := range strings.SplitSeq(names, ",") {
+			for length := range strings.SplitSeq(lengths, ",") {
+				n, err := strconv.Atoi(length)
+				if err != nil || n < 2 || n > longest {
+					return nil, fmt.Errorf("%q is not a length from 2 to %d", length, longest)
 				}
+				if kinds[name] == nil {
+					return nil, fmt.Errorf("unknown kind %q", name)
+				}
+				all = append(all, work{name, n})
 			}
 		}
 	}
-	return ffts, nil
+	if all == nil {
+		return nil, errors.New("name something to tune, such as transform:1023")
+	}
+	return all, nil
 }
 
-func run(lengths, kinds string, duration time.Duration, logPath string) error {
-	dev, err := gpudsp.Open("cuda")
+func run(device string, args []string, deadline time.Time, logPath string) error {
+	works, err := parse(args)
 	if err != nil {
 		return err
 	}
-	defer dev.Close()
-	target := cuda.Target(device.Info(dev.Info()))
-	ffts, err := describe(lengths, kinds, target)
+	log, err := os.Create(logPath)
 	if err != nil {
 		return err
 	}
-	b, err := newBench(dev, specimen.Samples)
-	if err != nil {
-		return err
-	}
-	s, err := newSearch(ffts, target, logPath)
-	if err != nil {
-		return err
-	}
-	for _, j := range s.jobs {
-		j.expected = sync.OnceValue(func() []complex128 { return b.expected(specimen.New(j.fft)) })
-	}
-	deadline := time.Now().Add(duration)
+	s := &search{log: log, waiting: works}
+	var (
+		gpu sync.Mutex
+		wg  sync.WaitGroup
+	)
 	failures := make([]error, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
 	for i := range failures {
-		wg.Go(func() { failures[i] = work(s, b, deadline) })
+		wg.Go(func() { failures[i] = employ(device, s, &gpu, deadline) })
 	}
 	wg.Wait()
 	s.report(os.Stdout)
-	return errs.First(append(failures, s.log.Close())...)
+	return errors.Join(append(failures, log.Close())...)
 }
 
-// work tries variants until the deadline, with a compiler process of its own.
-func work(s *search, b *bench, deadline time.Time) (err error) {
-	w, err := startWorker()
+// employ has a worker try variants until the deadline. A wrong result ends it.
+func employ(device string, s *search, gpu *sync.Mutex, deadline time.Time) (err error) {
+	w, err := startWorker(device)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errs.First(err, w.stop()) }()
+	defer func() { err = errors.Join(err, w.stop()) }()
 	for time.Now().Before(deadline) {
-		j, v := s.next()
-		if j == nil {
-			return nil
+		t, ok := s.next()
+		if !ok { // another worker may be about to find more kernels
+			time.Sleep(100 * time.Millisecond)
+			continue
 		}
-		example := specimen.New(j.fft)
-		code := v.Kernel(s.target, example.Sweep)
-		source, _ := emit.CUDA(code)
-		image, err := w.compile(source, s.target.Arch)
+		r, err := w.try(t, gpu)
+		if err == nil {
+			err = s.record(t, r)
+		}
 		if err != nil {
-			return err
-		}
-		speed, err := b.measure(example, j.expected(), code, image)
-		if err != nil {
-			return fmt.Errorf("%s %v: %w", j.key, v, err)
-		}
-		if err := s.record(j, v, speed); err != nil {
-			return err
+			return fmt.Errorf("%+v: %w", t, err)
 		}
 	}
 	return nil

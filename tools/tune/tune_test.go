@@ -1,40 +1,28 @@
 package main
 
 import (
+	"io"
 	"testing"
 
-	"github.com/gpudsp/gpudsp/internal/core"
-	"github.com/gpudsp/gpudsp/internal/device"
-	"github.com/gpudsp/gpudsp/internal/device/opencl"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
-	"github.com/gpudsp/gpudsp/internal/kir"
-	"github.com/gpudsp/gpudsp/internal/lower"
-	"github.com/gpudsp/gpudsp/internal/route"
-	"github.com/gpudsp/gpudsp/tools/internal/specimen"
 )
 
-// On so small a target 12 points take one kernel, and 96 take two or three.
-func TestEachKindOfSpecimenIsChecked(t *testing.T) {
+func TestEachKindIsTimedAndChecked(t *testing.T) {
 	OpenCL(t, func(e Env) {
-		target := kir.Target{SharedMemory: 512, MaxThreads: 64}
-		ffts := Must(describe("12,96", "correlate,spectrum,transform+real+double", target))
-		if len(ffts) < 7 {
-			e.Errorf("only these kernels: %+v", ffts)
-		}
-		b := Must(newBench(e.Device, known))
-		for _, f := range ffts {
-			s := specimen.New(f)
-			var k route.Kernel
-			Check(e, (*core.Device)(e.Device).Hold(func(d device.Device) (err error) {
-				k, err = d.(*opencl.Device).Load(Must(lower.Sweep(target, s.Sweep)))
-				return err
-			}))
-			want := b.expected(s)
-			if err := b.check(s, Keep(e, k), want); err != nil {
-				e.Errorf("%+v: %v", f, err)
+		b, now := Must(newBench(e.Kind, 1<<16)), func() error { return nil }
+		s := &search{log: io.Discard, waiting: Must(parse([]string{"transform,real,double,correlate,references,spectrum,channelize:12"}))}
+		var last trial
+		for range len(kinds) + 1 {
+			last, _ = s.next()
+			r := Must(b.try(last, now))
+			if Check(e, s.record(last, r)); !(r.Speed > 0) {
+				e.Errorf("%+v gave %+v", last, r)
 			}
-			want[len(want)-1] *= 2
-			Refused(e, b.compare(s, want), nil, "relative error")
 		}
+		if len(s.jobs) < len(kinds) || last.Variant.Radices == nil {
+			e.Errorf("there are %d kernels, and the last trial was %+v", len(s.jobs), last)
+		}
+		b.expected[last.Work][3]++
+		Refused(e, Err(b.try(last, now)), nil, "relative error")
 	})
 }

@@ -3,6 +3,7 @@ package cuda
 import (
 	"encoding/binary"
 	stderrors "errors"
+	"fmt"
 	"math"
 
 	"github.com/pkg/errors"
@@ -21,7 +22,8 @@ import (
 // Target returns what an NVIDIA GPU offers to kernels.
 func Target(i device.Info) kir.Target {
 	return kir.Target{
-		Name: i.Name, Arch: i.ComputeCapability, Processors: i.Processors, SharedMemory: i.SharedMemory, MaxThreads: 1024,
+		Name: i.Name, Family: fmt.Sprint("sm_", i.ComputeCapability), Arch: i.ComputeCapability,
+		Processors: i.Processors, SharedMemory: i.SharedMemory, MaxThreads: 1024,
 		Shuffles: true, Prefetch: i.ComputeCapability >= 90, Doubles: true, Atomics64: i.ComputeCapability >= 60, Callbacks: true,
 	}
 }
@@ -34,7 +36,7 @@ func (c *Device) Caps() device.Caps {
 // Compile implements [device.Device].
 func (c *Device) Compile(p *op.Program) (device.Executable, error) {
 	gpu := route.GPU(Target(c.Info), c.Info.TotalMemory, c.Load)
-	gpu.Library = c.newFFT
+	gpu.Library, gpu.NewQueue, gpu.Model = c.newFFT, c.NewQueue, fmt.Sprint(c.Info.Model, " ", c.Info.DriverVersion)
 	return gpu.Compile(p)
 }
 
@@ -67,11 +69,11 @@ func (c *Device) Load(k *kir.Kernel) (route.Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.LoadImage(k, program.Image)
+	return c.loadImage(k, program.Image)
 }
 
-// LoadImage loads a kernel that has been compiled.
-func (c *Device) LoadImage(code *kir.Kernel, image []byte) (_ route.Kernel, err error) {
+// loadImage loads a kernel that has been compiled.
+func (c *Device) loadImage(code *kir.Kernel, image []byte) (_ route.Kernel, err error) {
 	k := &kernel{Launch: code.Launch, dev: c}
 	if k.module, err = c.LoadModule(image); err != nil {
 		return nil, err

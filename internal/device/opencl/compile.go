@@ -23,7 +23,7 @@ var (
 func (d *Device) target() kir.Target {
 	l := d.source.Limits
 	return kir.Target{
-		Name: d.source.info.Name, Processors: l.ComputeUnits, Doubles: l.Float64, Atomics64: l.Atomics64,
+		Name: d.source.info.Name, Family: "opencl", Processors: l.ComputeUnits, Doubles: l.Float64, Atomics64: l.Atomics64,
 		SharedMemory: min(l.LocalMemory, MostLocalMemory) - driversLocalMemory, MaxThreads: min(l.GroupSize, MostThreads),
 	}
 }

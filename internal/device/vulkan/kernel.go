@@ -34,7 +34,7 @@ var Most = Bounds{SharedMemory: 256 << 10, Threads: 1024, Groups: math.MaxInt32,
 func (d *Device) target() kir.Target {
 	s := d.source
 	return kir.Target{
-		Name: s.info.Name, Processors: s.info.Processors, Doubles: s.Limits.Float64, Atomics64: s.Limits.Atomics64,
+		Name: s.info.Name, Family: "vulkan", Processors: s.info.Processors, Doubles: s.Limits.Float64, Atomics64: s.Limits.Atomics64,
 		SharedMemory: min(s.Limits.SharedMemory, Most.SharedMemory), MaxThreads: min(s.Limits.GroupSize, Most.Threads),
 	}
 }

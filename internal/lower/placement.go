@@ -14,12 +14,13 @@ type digit struct{ size, stride int }
 type placement struct {
 	digits []digit // one for each stage, and then the row
 	orders [][]int // for each stage, the other digits, starting with the one that neighbouring threads differ in
+	window int     // how many values of digit 0 have a place at once
 }
 
-// elements returns the size of the shared memory, in complex numbers.
+// elements returns the size of the shared memory, in slots.
 func (p placement) elements() int {
-	n := 1
-	for _, d := range p.digits {
+	n := 1 + (p.window-1)*p.digits[0].stride
+	for _, d := range p.digits[1:] {
 		n += (d.size - 1) * d.stride
 	}
 	return n
@@ -49,17 +50,17 @@ func (f FFT) orders(stage, stages int) [][]int {
 }
 
 // conflicts returns the mean number of turns that an access takes. As many threads as
-// there are banks move a complex number each in one turn, if they hit different ones.
+// there are banks move a slot each in one turn, if they hit different ones.
 func conflicts(digits []digit, order []int, banks int) float64 {
 	const sample = 512 // butterflies; the pattern repeats
 	var position [8]int
 	turns, groups, at := 0, 0, 0
 	for done := false; !done && groups < sample/banks; groups++ {
-		var hits [16]int
+		var hits [32]uint8
 		worst := 0
 		for lane := 0; lane < banks && !done; lane++ {
 			hits[at&(banks-1)]++
-			worst = max(worst, hits[at&(banks-1)])
+			worst = max(worst, int(hits[at&(banks-1)]))
 			done = true
 			for i, q := range order {
 				at += digits[q].stride
@@ -79,7 +80,7 @@ func conflicts(digits []digit, order []int, banks int) float64 {
 // place searches the paddings that fit in limit elements for the fewest conflicts.
 // Packed rows must fit.
 func (f FFT) place(v Variant, limit int) (best placement) {
-	stages, rows, banks := len(v.Radices), v.Rows, bankBytes/f.elementSize()
+	stages, rows, banks := len(v.Radices), v.Rows, bankBytes/f.slotSize(v)
 	digits := make([]digit, stages+1)
 	var choices [][][]int
 	ideal := 0.0 // the cost of the stages, if they have no conflicts
@@ -102,8 +103,8 @@ func (f FFT) place(v Variant, limit int) (best placement) {
 			digits[q] = digit{f.kept(v.Radices, q), stride}
 			stride *= digits[q].size
 		}
-		digits[stages] = digit{rows, stride + pads[2]}
-		p := placement{digits: digits}
+		p := placement{digits: digits, window: f.window(v)}
+		digits[stages] = digit{rows, digits[0].stride*p.window + pads[2]}
 		if code > 0 && p.elements() > limit {
 			continue
 		}
@@ -119,7 +120,7 @@ func (f FFT) place(v Variant, limit int) (best placement) {
 			p.orders, cost, rest = append(p.orders, order), cost+turns*accesses, rest-accesses
 		}
 		if len(p.orders) == stages && (code == 0 || cost < least) {
-			least, best = cost, placement{slices.Clone(digits), p.orders}
+			least, best = cost, placement{slices.Clone(digits), p.orders, p.window}
 		}
 	}
 	return best

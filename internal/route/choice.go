@@ -1,0 +1,186 @@
+package route
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/gpudsp/gpudsp/internal/blobcache"
+	"github.com/gpudsp/gpudsp/internal/codelet"
+	"github.com/gpudsp/gpudsp/internal/device"
+	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/expr"
+	"github.com/gpudsp/gpudsp/internal/lower"
+	"github.com/gpudsp/gpudsp/internal/op"
+	"github.com/gpudsp/gpudsp/internal/sweep"
+)
+
+// This file chooses between generated kernels and the library, for op.Auto.
+
+const (
+	// repaysCompile is the size of batch, in elements, from which a transform is worth a second of compiling.
+	repaysCompile = 1 << 21
+	// A race takes about raceBytes of samples, which is more than a GPU's cache, and at most mostRaceBytes in all.
+	raceBytes, mostRaceBytes = 128 << 20, 1 << 30
+	// libraryPrime is the largest prime factor that cuFFT needs no convolution for.
+	libraryPrime = 127
+)
+
+// A verdict says which is the faster.
+type verdict byte
+
+const (
+	library verdict = iota
+	generated
+	unknown
+)
+
+// foresee holds what BenchmarkBackends finds, in packages cufft and dsp. cuFFT runs at the speed of memory for
+// short lengths, and for others that no rule picks out. There a generated kernel wins only by sparing other passes.
+func (g *Generator) foresee(p *op.Pipeline) verdict {
+	transforms, _ := p.Split()
+	n, oneAxis := p.Source.RowLen(), len(p.Source.Axes) == 2
+	if transforms[0].Kind == op.ComplexToReal {
+		n = p.Sink.RowLen()
+	}
+	fused := len(transforms) > 1 || p.Sink.Kind != op.StoreSink || p.Source.Repeat != nil
+	spares := fused || len(p.Links) > 1 || !p.Source.Plain() || !p.Sink.Plain()
+	usual := oneAxis && p.Precision() == expr.Float32 && transforms[0].Kind == op.ComplexToComplex && n <= lower.Longest(g.target) && sweep.Smooth(n)
+	strided := func(a op.Array) bool { return len(a.Axes) > 1 && a.Axes[len(a.Axes)-1].Stride > 1 }
+	_, rest := codelet.SmallPrimes(n, libraryPrime)
+	switch {
+	case usual && fused:
+		return generated
+	case p.Most < (repaysCompile+n-1)/n || n < 64 || strided(p.Source) || strided(p.Sink.Array):
+		return library
+	case spares && (!oneAxis || !sweep.Smooth(n) && rest == 1 && 2*n > lower.Longest(g.target)): // our convolution would take three passes
+		return library
+	case spares:
+		return generated
+	case usual && (n < 512 || n <= 8192 && bits.OnesCount(uint(n)) == 1):
+		return library
+	case usual && n%1023 == 0: // the lengths of GNSS codes
+		return generated
+	}
+	return unknown
+}
+
+// faster returns whichever of a pipeline's executables is the faster. Where that cannot be foreseen it
+// races the two, and keeps the verdict beside the compiled kernels.
+func (c Compiler) faster(p *op.Pipeline, limit int, build func(verdict) (device.Executable, error)) (device.Executable, error) {
+	v := c.Generator.foresee(p)
+	if v != unknown {
+		return build(v)
+	}
+	rows := raceRows(p, limit)
+	if rows == 0 {
+		return build(library)
+	}
+	transforms, _ := p.Split()
+	key := blobcache.Key(sha256.Sum256(fmt.Appendf(nil, "race 1 %q %v %v %v %v %d", c.Model, transforms[0].Kind, p.Source.Format, p.Source.Axes, p.Sink.Axes, limit)))
+	if kept, ok := blobcache.Kernels.Get(key); ok && len(kept) == 1 && verdict(kept[0]) < unknown {
+		return build(verdict(kept[0]))
+	}
+	theirs, err := build(library)
+	if err != nil {
+		return nil, err
+	}
+	ours, err := build(generated)
+	if err != nil {
+		ours = nil
+	} else if ours.Generated() {
+		v, err = c.race(p, rows, [...]device.Executable{library: theirs, generated: ours})
+	}
+	if v == generated {
+		ours, theirs = theirs, ours
+	}
+	if v != unknown {
+		blobcache.Kernels.Put(key, []byte{byte(v)})
+	}
+	if errors.Is(err, device.ErrOutOfMemory) { // the library's plan did fit
+		err = nil
+	}
+	if ours != nil {
+		err = errs.First(err, ours.Close())
+	}
+	if err != nil {
+		return nil, errs.First(err, theirs.Close())
+	}
+	return theirs, nil
+}
+
+// raceRows returns how many rows a race takes, or 0 if there can be none.
+func raceRows(p *op.Pipeline, limit int) int {
+	if !p.First.Is(0) || p.Rows.Op != expr.Scalar {
+		return 0
+	}
+	room := mostRaceBytes
+	if limit > 0 {
+		room = min(room, limit/2) // which leaves as much for the work area
+	}
+	rows := min(p.Most, max(1, raceBytes/bytesOf(p.Source, 1)))
+	for rows > 0 && float64(bytesOf(p.Source, rows))+float64(bytesOf(p.Sink.Array, rows)) > float64(room) {
+		rows /= 2
+	}
+	if rows*p.Source.RowLen() < repaysCompile/2 { // the time would be that of the launches
+		return 0
+	}
+	return rows
+}
+
+func bytesOf(a op.Array, rows int) int {
+	axes := slices.Clone(a.Axes)
+	axes[0].N = rows
+	n, _ := axes.Len()
+	return n * a.Size()
+}
+
+// race times two executables of a plain transform, on zeros in memory of its own.
+func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_ verdict, err error) {
+	var a device.Args
+	a.Scalars[p.Rows.Int] = uint64(rows)
+	if transforms, _ := p.Split(); transforms[0].Sign != nil && transforms[0].Sign.Op == expr.Scalar {
+		a.Scalars[transforms[0].Sign.Int] = 1
+	}
+	work := 0
+	for _, e := range rivals {
+		need, err := e.Prepare(&a)
+		if work = max(work, need); err != nil {
+			return unknown, err
+		}
+	}
+	q, err := c.NewQueue(0)
+	if err != nil {
+		return unknown, err
+	}
+	var taken []device.Mem
+	defer func() {
+		for _, m := range taken {
+			err = errs.First(err, q.Free(m))
+		}
+		err = errs.First(err, q.Sync(), q.Close())
+	}()
+	for _, size := range []int{bytesOf(p.Source, rows), bytesOf(p.Sink.Array, rows), max(work, 1)} {
+		m, err := q.Alloc(size, true)
+		if err != nil {
+			return unknown, err
+		}
+		taken = append(taken, m)
+	}
+	a.Buffers[p.Source.Planes[0].Slot], a.Buffers[p.Sink.Planes[0].Slot], a.Work = taken[0], taken[1], taken[2]
+	times := [2]time.Duration{time.Hour, time.Hour}
+	for round := range 8 { // in turn, since a GPU's clock speeds up
+		own, start := a, time.Now()
+		if err := errs.First(rivals[round%2].Run(q, &own), rivals[round%2].Run(q, &own), rivals[round%2].Run(q, &own), q.Sync()); err != nil {
+			return unknown, err
+		}
+		times[round%2] = min(times[round%2], time.Since(start))
+	}
+	if times[generated] < times[library] {
+		return generated, nil
+	}
+	return library, nil
+}
