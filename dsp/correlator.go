@@ -1,6 +1,7 @@
 package dsp
 
 import (
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"math"
 
 	"github.com/pkg/errors"
@@ -40,7 +41,7 @@ type Correlator struct {
 type bank struct {
 	operation
 	batch    int
-	programs [results]correlation // each is compiled on first use
+	programs [results]correlate.Correlation // each is compiled on first use
 }
 
 // NewCorrelator returns a correlator for batch rows.
@@ -74,13 +75,13 @@ func newCorrelator(s *gpudsp.Stream, references [][]complex64, batch int, opts [
 	}
 
 	m, b := plan.Start(s, "correlator", nil), &bank{operation: operation{n: n, hop: cfg.hop}, batch: batch}
-	spectra := uploadSpectra(m, references, cfg.scale)
+	spectra := correlate.UploadSpectra(m, references, cfg.scale)
 	for r := range results {
 		b.programs[r] = defineCorrelation(m, cfg, r, b.rowsOf(batch), len(references))
 	}
 	var whole plan.Call
-	whole.Set(b.programs[lags].rows, batch)
-	whole.Set(b.programs[lags].references, len(references))
+	whole.Set(b.programs[lags].Rows, batch)
+	whole.Set(b.programs[lags].References, len(references))
 	if err := b.finish(m, b.programs[lags].Routine, &whole); err != nil {
 		return nil, err
 	}
@@ -182,11 +183,11 @@ func (c *Correlator) run(r result, dst, src gpudsp.Use, rows int) error {
 	}
 	var call plan.Call
 	call.Refuse(checkRows(rows, b.batch))
-	call.BindExactly(program.dst, dst, "dst", rows*perRow)
-	call.BindExactly(program.src, src, "src", b.inputLen(rows))
+	call.BindExactly(program.Dst, dst, "dst", rows*perRow)
+	call.BindExactly(program.Src, src, "src", b.inputLen(rows))
 	call.RefuseOverlap(dst, src, r == lags && references == 1 && b.hop == b.n)
-	call.Bind(program.spectra, c.chosen.Use())
-	call.Set(program.rows, rows)
-	call.Set(program.references, references)
+	call.Bind(program.Spectra, c.chosen.Use())
+	call.Set(program.Rows, rows)
+	call.Set(program.References, references)
 	return program.Run(c.stream, &call)
 }

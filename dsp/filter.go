@@ -1,6 +1,7 @@
 package dsp
 
 import (
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"math/bits"
 
 	"github.com/gpudsp/gpudsp"
@@ -33,7 +34,7 @@ type Filter struct {
 // blocks correlate a long signal with a short reference, by overlap-save. The handles to one filter share them.
 type blocks struct {
 	operation
-	program correlation
+	program correlate.Correlation
 	length  expr.Expr // the program's argument for the outputs of a call
 	outputs int
 	spectra gpudsp.Use
@@ -80,7 +81,7 @@ func (b *blocks) start(m *plan.Maker, referenceLen, outputs int, scale float64, 
 	var reference []complex64
 	if m.Try(func() (err error) { reference, err = hostmem.Make[complex64](b.n); return err }) {
 		fill(reference)
-		b.spectra = uploadSpectra(m, [][]complex64{reference}, scale).Use()
+		b.spectra = correlate.UploadSpectra(m, [][]complex64{reference}, scale).Use()
 	}
 }
 
@@ -99,20 +100,20 @@ func (b *blocks) declare(p *op.Program, format op.Format) (dst, src op.Array) {
 
 // end correlates the blocks, after some links, and ends the making of the plan.
 func (b *blocks) end(m *plan.Maker, p *op.Program, dst, src op.Array, before ...op.Link) error {
-	b.program.start(p, src, 1, before...).Store(dst)
-	b.program.dst, b.program.Routine = dst.Planes[0], m.Define(p)
+	b.program.Start(p, src, 1, before...).Store(dst)
+	b.program.Dst, b.program.Routine = dst.Planes[0], m.Define(p)
 	var whole plan.Call
-	whole.Set(b.program.rows, b.count(b.outputs))
+	whole.Set(b.program.Rows, b.count(b.outputs))
 	return b.finish(m, b.program.Routine, &whole)
 }
 
 // bind gives a call the views, which must have the given lengths, and the spectrum.
 func (b *blocks) bind(call *plan.Call, dst, src gpudsp.Use, outputs, inputs int) {
-	call.BindExactly(b.program.dst, dst, "dst", outputs)
-	call.BindExactly(b.program.src, src, "src", inputs)
+	call.BindExactly(b.program.Dst, dst, "dst", outputs)
+	call.BindExactly(b.program.Src, src, "src", inputs)
 	call.RefuseOverlap(dst, src, false)
-	call.Bind(b.program.spectra, b.spectra)
-	call.Set(b.program.rows, b.count(outputs))
+	call.Bind(b.program.Spectra, b.spectra)
+	call.Set(b.program.Rows, b.count(outputs))
 	call.Set(b.length, outputs)
 }
 

@@ -1,6 +1,7 @@
 package dsp
 
 import (
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"math/cmplx"
 	"slices"
 
@@ -41,8 +42,8 @@ func (b *block) byFFT(m *plan.Maker, p *op.Program, f *op.Polyphase) func(c *pla
 		filtered.Planes[0], filtered.Length = p.Output("filtered", format), expr.Index(expr.Int(rows*f.Up*blocks.hop))
 		filteredUse = plan.Alloc[complex64](m, rows*f.Up*blocks.hop).Use()
 	}
-	var branches correlation
-	branches.start(p, joined, f.Up).Store(filtered.AnyDist())
+	var branches correlate.Correlation
+	branches.Start(p, joined, f.Up).Store(filtered.AnyDist())
 
 	if picks {
 		l := p.Each("pick", f.End().Sub(f.First()))
@@ -58,12 +59,12 @@ func (b *block) byFFT(m *plan.Maker, p *op.Program, f *op.Polyphase) func(c *pla
 	l.Do(op.Store(b.next, l.Column, op.Parts(b.next, joined.Planes[0].At(l.Column.Add(f.Len)).Parts())...))
 
 	return func(c *plan.Call, n int) {
-		c.Bind(branches.spectra, spectra)
+		c.Bind(branches.Spectra, spectra)
 		if c.Bind(joined.Planes[0], joinedUse); picks {
 			c.Bind(filtered.Planes[0], filteredUse)
 		}
-		c.Set(branches.rows, layout.CeilDiv(n, blocks.hop))
-		c.Set(branches.references, f.Up)
+		c.Set(branches.Rows, layout.CeilDiv(n, blocks.hop))
+		c.Set(branches.References, f.Up)
 	}
 }
 
@@ -76,5 +77,5 @@ func branchSpectra(m *plan.Maker, f *op.Polyphase, n int) gpudsp.View[complex64]
 	for j := range f.Taps {
 		all[j%f.Up*n+f.Kept-j/f.Up] = complex64(cmplx.Conj(f.Weight(j)))
 	}
-	return uploadSpectra(m, slices.Collect(slices.Chunk(all, n)), 1)
+	return correlate.UploadSpectra(m, slices.Collect(slices.Chunk(all, n)), 1)
 }

@@ -2,6 +2,8 @@ package gnss
 
 import (
 	"cmp"
+	"github.com/gpudsp/gpudsp/internal/correlate"
+	"github.com/gpudsp/gpudsp/internal/layout"
 	"math"
 	"slices"
 
@@ -36,7 +38,7 @@ type engine struct {
 	lagLikeness float64
 
 	baseband   resampler
-	correlator *dsp.Correlator
+	correlator correlate.Correlation
 	summers    map[int]*summer // by stride
 
 	// Tables. turns and steps have an entry for each band and coarse Doppler.
@@ -44,6 +46,7 @@ type engine struct {
 	steps         gpudsp.MutView[float64]
 	filter, signs gpudsp.MutView[float32]
 	fineTurns     gpudsp.MutView[complex64]
+	spectra       gpudsp.View[complex64] // of the codes
 
 	moments gpudsp.MutView[float64]
 	peaks   gpudsp.MutView[dsp.Peak]
@@ -166,6 +169,7 @@ func (e *engine) compile(m *plan.Maker) {
 		e.summers[stride] = e.newSummer(p, stride)
 		e.summers[stride].Routine = m.Define(p)
 	}
+	e.compileCorrelator(m)
 	m.Prepare(e.baseband.Routine, new(plan.Call))
 	m.Prepare(e.summers[e.longestStride()].Routine, new(plan.Call))
 }
@@ -192,10 +196,21 @@ func (e *engine) loadCodes(m *plan.Maker) {
 		e.lagLikeness += alike / t.energy / float64(len(e.targets))
 	}
 	e.signs = plan.Upload(m, signs)
-	e.correlator = plan.Own(m, func() (*dsp.Correlator, error) {
-		return dsp.NewCorrelatorBank(m.Stream, references, e.rows(e.longestStride(), e.cut.coarse),
-			dsp.WithHop(e.lags), dsp.WithScale(1/float64(e.lags)), dsp.WithWorkLimit(e.cut.work))
-	})
+	e.spectra = correlate.UploadSpectra(m, references, 1/float64(e.lags))
+}
+
+// compileCorrelator prepares for the largest piece.
+func (e *engine) compileCorrelator(m *plan.Maker) {
+	p, c := &op.Program{WorkLimit: e.cut.work}, &e.correlator
+	rows, references, pairs := e.rows(e.longestStride(), e.cut.coarse), e.cut.codes*e.components, op.FormatOf[complex64]()
+	dst := p.OutputArray("dst", pairs, layout.Pack(rows*references, e.rowLen()))
+	dst.Wanted, c.Dst = e.lags, dst.Planes[0]
+	c.Start(p, p.InputArray("src", pairs, layout.Array{{N: rows, Stride: e.lags}, {N: e.rowLen(), Stride: 1}}).AnyDist(), references).Store(dst)
+	c.Routine = m.Define(p)
+	var largest plan.Call
+	largest.Set(c.Rows, rows)
+	largest.Set(c.References, references)
+	m.Prepare(c.Routine, &largest)
 }
 
 // rows returns how many correlations some coarse Dopplers take for each code. Their

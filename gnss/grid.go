@@ -36,7 +36,7 @@ type grid struct {
 	lowest, highest, step float64 // of the Dopplers; the last may lie a little above highest
 	dopplers              int
 	// A coarse Doppler has classes×group fine ones. Those of a class, every classes-th,
-	// differ by whole cycles in a coherent interval.
+	// differ by whole cycles in a coherent interval. Only sums that slide have groups of more than one.
 	classes, group int
 
 	chirps     []float64 // the Doppler rates
@@ -106,7 +106,7 @@ func (g *grid) setDopplers(c config) error {
 	}
 	g.dopplers = int(steps) + 1
 	g.classes, g.group = int(max(1, min(width/g.step+slack, float64(g.dopplers), maxFine))), 1
-	if g.coherent > 1 && float64(g.classes) > perCycle {
+	if g.slides() && float64(g.classes) > perCycle {
 		g.classes, g.group = int(perCycle), g.classes/int(perCycle)
 	}
 	return nil

@@ -22,7 +22,7 @@ func (g *grid) pilotTurns() (turns []complex64) {
 	return turns
 }
 
-// pilotCell is [summer.cell] for a pilot at fine Doppler f. Its intervals may be long, so they are loops.
+// pilotCell sums the power of each edge's intervals, for a pilot at fine Doppler f. Those may be long, so they are loops.
 func (s *summer) pilotCell(col column, f expr.Expr) cell {
 	batches, empty := layout.CeilDiv(s.edges, edgesAtOnce), emptyCell()
 	each := layout.CeilDiv(s.edges, batches)
@@ -47,7 +47,7 @@ func (s *summer) pilotCell(col column, f expr.Expr) cell {
 			}
 			return powers
 		})
-		c := s.addEdges(cell(state), edge, powers)
+		c := s.addEdges(cell(state), edge, powers, s.edges%each == 0)
 		return c[:]
 	}))
 }

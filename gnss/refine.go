@@ -60,19 +60,25 @@ type interval struct {
 func (d *despreading) turned(tap int, hz float64) []interval {
 	periods, period := make([]interval, len(d.starts)), d.samples(1)
 	perSample, partLen := -2*math.Pi*hz/d.rate, d.driftingPeriod(d.offset, d.searched)/parts
-	mixer, step := cmplx.Rect(1, perSample*(float64(d.starts[0])+partLen/2)), cmplx.Rect(1, perSample*partLen)
+	mixer, step := cmplx.Rect(1, perSample*(float64(d.starts[0])+partLen/2)), cmplx.Rect(1, perSample*partLen*parts)
+	var within [parts]complex128 // the turns from a period's first part
+	for part := range within {
+		within[part] = cmplx.Rect(1, perSample*partLen*float64(part))
+	}
 	for m, start := range d.starts {
-		whole := start >= 0 && start+int64(period) <= int64(d.length)
-		periods[m].samples = float64(d.covered(start))
-		for part := range parts {
-			at := mixer
-			if !whole { // the part may be cut short, with its middle elsewhere
-				lo, hi := partOf(start, part, period, d.length)
-				at = cmplx.Rect(1, perSample*float64(lo+hi)/2)
+		sums, sum := d.despread[m*parts*taps+tap:], complex128(0)
+		if start >= 0 && start+int64(period) <= int64(d.length) {
+			for part, turn := range &within {
+				sum += complex128(sums[part*taps]) * turn
 			}
-			periods[m].sum += complex128(d.despread[(m*parts+part)*taps+tap]) * at
-			mixer *= step
+			sum *= mixer
+		} else { // a part may be cut short, with its middle elsewhere
+			for part := range parts {
+				lo, hi := partOf(start, part, period, d.length)
+				sum += complex128(sums[part*taps]) * cmplx.Rect(1, perSample*float64(lo+hi)/2)
+			}
 		}
+		periods[m], mixer = interval{sum, float64(d.covered(start))}, mixer*step
 	}
 	return periods
 }

@@ -10,9 +10,14 @@ import (
 )
 
 const (
-	leastSliding = 4 // periods in an interval, below which a summer's own loop is as fast
+	leastSliding = 4 // periods in an interval, below which sliding saves nothing
 	slideClasses = 4 // of Dopplers in a group of threads, each for a warp of lags
 )
+
+// slides reports whether each interval's sum can be had from that of the edge before.
+func (t timing) slides() bool {
+	return t.secondary == nil && !t.pilot() && t.coherent >= leastSliding && t.components == 1
+}
 
 // defineSliding defines the sums where there is no secondary code. It slides an interval of K periods
 // along, so that each edge costs one step:

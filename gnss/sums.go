@@ -3,19 +3,19 @@ package gnss
 import (
 	"math"
 	"math/cmplx"
-	"slices"
 
 	"github.com/gpudsp/gpudsp/internal/expr"
-	"github.com/gpudsp/gpudsp/internal/layout"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/plan"
 )
 
 // fineTurns returns how far each fine Doppler turns in a code period, and then how far
-// each class does in a coherent interval. A pilot has [grid.pilotTurns] instead.
+// each class does in a coherent interval. Sums that do not slide have tables of their own instead.
 func (g *grid) fineTurns() (turns []complex64) {
 	if g.pilot() {
 		return g.pilotTurns()
+	} else if !g.slides() {
+		return g.mirrorTurns()
 	}
 	for f := range g.fine() {
 		turns = append(turns, complex64(cmplx.Rect(1, 2*math.Pi*g.fineOffset(f)*g.period)))
@@ -56,15 +56,15 @@ func (g *grid) newSummer(p *op.Program, stride int) *summer {
 		bins: setting("bins", g.bins()), classes: constant(g.classes), fine: constant(g.fine()),
 		sums: setting("sums", g.sums), first: setting("first_lag", g.firstLag), count: setting("lag_count", g.lagCount),
 	}
-	if g.secondary == nil && !g.pilot() && g.coherent >= leastSliding && g.components == 1 {
+	switch {
+	case g.slides():
 		s.defineSliding(p)
-		return s
-	}
-	l := p.Loop("sum", s.coarse.Mul(s.codes).Mul(s.fine), s.lags)
-	if col, f := s.column(l.Row.Div(s.fine), l.Column), l.Row.Rem(s.fine); g.pilot() {
+	case g.pilot():
+		l := p.Loop("sum", s.coarse.Mul(s.codes).Mul(s.fine), s.lags)
+		col, f := s.column(l.Row.Div(s.fine), l.Column), l.Row.Rem(s.fine)
 		l.Do(s.report(col, f, s.pilotCell(col, f))...)
-	} else {
-		l.Do(s.report(col, f, s.cell(col, s.turns.At(f).Parts()))...)
+	default:
+		s.defineMirrored(p, g)
 	}
 	return s
 }
@@ -122,83 +122,15 @@ func (s *summer) report(col column, f expr.Expr, c cell) []op.Effect {
 	}
 }
 
-// cell sums the power of each edge's intervals, at a Doppler that turns so far in a period. It
-// takes the edges a stride at a time, since those read the same periods.
-func (s *summer) cell(col column, turn expr.Complex) cell {
-	offsets, unroll, empty := min(s.stride, s.edges), 1, emptyCell()
-	if s.coherent == 1 {
-		unroll = 4
-	}
-	return cell(expr.Iterate(expr.Int(layout.CeilDiv(s.edges, s.stride)), 1, empty[:], func(k expr.Expr, state []expr.Expr) []expr.Expr {
-		edge, c := k.Times(s.stride), cell(state)
-		powers := expr.Iterate(s.sums, unroll, slices.Repeat(empty[:1], offsets), func(j expr.Expr, powers []expr.Expr) []expr.Expr {
-			first := j.Times(s.stride)
-			for component := range s.components {
-				periods := make([]expr.Complex, offsets-1+s.coherent)
-				for i := range periods {
-					periods[i] = s.correlation(col, component, first.Plus(i))
-				}
-				intervals := s.plainIntervals
-				if s.secondary > 0 {
-					intervals = s.signedIntervals(s.signsFrom(col, component, first.Sub(edge)))
-				}
-				for e, sum := range intervals(periods, turn) {
-					powers[e] = powers[e].Accumulate(sum.Power())
-				}
-			}
-			return powers
-		})
-		c = s.addEdges(c, edge, powers)
-		return c[:]
-	}))
-}
-
-// addEdges adds the powers of the edges from first on to a cell, as far as there are any.
-func (s *summer) addEdges(c cell, first expr.Expr, powers []expr.Expr) cell {
+// addEdges adds the powers of the edges from first on to a cell, as far as there are any. whole says that there are all.
+func (s *summer) addEdges(c cell, first expr.Expr, powers []expr.Expr, whole bool) cell {
 	for e, power := range powers {
-		if s.edges%len(powers) != 0 {
+		if !whole {
 			power = expr.If(first.Plus(e).Below(s.edges), power, expr.Float(0))
 		}
 		c = c.add(power)
 	}
 	return c
-}
-
-// plainIntervals returns the sum of each coherent interval within some periods, up to its phase.
-// Each is the difference of two running sums.
-func (s *summer) plainIntervals(periods []expr.Complex, turn expr.Complex) (sums []expr.Complex) {
-	running, leave := periods[:1:1], turn.Neg()
-	for _, z := range periods[1:] {
-		running = append(running, turn.MulAdd(running[len(running)-1], z))
-	}
-	for range s.coherent - 1 {
-		leave = leave.Mul(turn)
-	}
-	for e, sum := range running[s.coherent-1:] {
-		if e > 0 {
-			sum = leave.MulAdd(running[e-1], sum)
-		}
-		sums = append(sums, sum)
-	}
-	return sums
-}
-
-// signedIntervals returns the same for intervals that meet the signs from some place on.
-func (s *summer) signedIntervals(place expr.Expr) func([]expr.Complex, expr.Complex) []expr.Complex {
-	return func(periods []expr.Complex, turn expr.Complex) []expr.Complex {
-		turned, mixer := periods[:1:1], turn
-		for _, z := range periods[1:] {
-			turned, mixer = append(turned, z.MulConj(mixer)), mixer.Mul(turn)
-		}
-		sums := slices.Repeat([]expr.Complex{expr.Zero(expr.Float32)}, len(periods)+1-s.coherent)
-		for i := range s.coherent {
-			sign := s.signs.At(place.Plus(i))
-			for e := range sums {
-				sums[e] = turned[e+i].ScaleAdd(sign, sums[e])
-			}
-		}
-		return sums
-	}
 }
 
 // signsLen returns the length of a secondary code, with enough of it again for any interval of some edges.

@@ -24,7 +24,7 @@ type sumCase struct {
 
 var sumCases = []sumCase{
 	{coherent: 7, stride: 10, symbol: 20, perCycle: 3, slides: true},
-	{coherent: 4, stride: 4, secondary: []int8{1, 1, -1, 1, -1, -1, -1, 1, 1, -1}, perCycle: 2},
+	{coherent: 4, stride: 4, secondary: []int8{1, 1, -1, 1, -1, -1, -1, 1, 1, -1}, perCycle: 13},
 	{coherent: 7, stride: 7, symbol: 20, perCycle: 5, slides: true},
 	{coherent: 20, stride: 20, symbol: 20, perCycle: 1, slides: true},
 	{coherent: 1, stride: 1, symbol: 20, perCycle: 8},

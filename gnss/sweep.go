@@ -75,24 +75,25 @@ func (s *sweep) resample(band, first, coarse int) error {
 
 // piece searches some codes from lo on, at the coarse Dopplers that were last resampled.
 func (s *sweep) piece(lo, codes, first, coarse int) error {
-	rows := s.rows(s.stride, coarse)
-	correlator, selectErr := s.correlator.Select(lo*s.components, (lo+codes)*s.components)
-	correlations, dstErr := s.correlations.Slice(0, rows*codes*s.components*s.rowLen())
-	resampled, srcErr := s.resampled.Slice(0, coarse*s.span(s.stride)*s.lags)
-	if err := errs.First(selectErr, dstErr, srcErr); err != nil {
-		return err
-	}
-	if err := correlator.ExecuteRows(correlations, resampled.View(), rows); err != nil {
+	rows, references := s.rows(s.stride, coarse), codes*s.components
+	correlations := rows * references * s.rowLen()
+	var c plan.Call
+	c.BindPart(s.correlator.Dst, s.correlations.Use(), 0, correlations)
+	c.BindPart(s.correlator.Src, s.resampled.View().Use(), 0, coarse*s.span(s.stride)*s.lags)
+	c.BindPart(s.correlator.Spectra, s.spectra.Use(), lo*s.components*s.rowLen(), references*s.rowLen())
+	c.Set(s.correlator.Rows, rows)
+	c.Set(s.correlator.References, references)
+	if err := s.correlator.Run(s.stream, &c); err != nil {
 		return err
 	}
 
 	sum, cells := s.summers[s.stride], coarse*s.fine()*s.lags
 	firstRow, touched := lo*s.bins()+first*s.fine(), (codes-1)*s.bins()+coarse*s.fine()
-	var c plan.Call
+	c = plan.Call{}
 	c.BindPart(sum.peaks, s.peaks.Use(), firstRow, touched)
 	c.BindPart(sum.moments, s.moments.Use(), 2*firstRow, 2*touched)
 	c.BindPart(sum.cells, s.cells.Use(), 0, cells)
-	c.Bind(sum.correlations, correlations.Use())
+	c.BindPart(sum.correlations, s.correlations.Use(), 0, correlations)
 	c.Bind(sum.turns, s.fineTurns.Use())
 	c.BindPart(sum.signs, s.signs.Use(), lo*s.components*s.signsLen(), codes*s.components*s.signsLen())
 	c.Set(sum.coarse, coarse)
