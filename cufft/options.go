@@ -97,8 +97,11 @@ func WithCentre(centre float64) Option { return func(c *config) { c.centre, c.ce
 func WithPadding() Option { return func(c *config) { c.inPlace = true } }
 
 // WithWorkLimit caps the plan's work area. The batch is split to fit, and if one
-// transform needs more, the error is [gpudsp.ErrOutOfMemory]. Without a limit, or with
-// 0, a batch is split where it would need more than 2 GiB or half of the free memory.
+// transform needs more, the error is [gpudsp.ErrOutOfMemory].
+//
+// Without a limit, or with 0, cuFFT may use 2 GiB or half of the free memory, whichever is
+// less. Rows that pass between gpudsp's own steps, such as generated kernels, are held to
+// 256 MiB, and a higher limit does not raise that. One transform may exceed either default.
 func WithWorkLimit(bytes int) Option { return func(c *config) { c.workLimit = bytes } }
 
 // WithWorkArea makes the plan share w, where it would have a work area of its own.

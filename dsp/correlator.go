@@ -182,7 +182,7 @@ func (c *Correlator) run(r result, dst, src gpudsp.Use, rows int) error {
 		perRow = references
 	}
 	var call plan.Call
-	call.Refuse(checkRows(rows, b.batch))
+	call.Refuse(checkRows("rows", rows, b.batch))
 	call.BindExactly(program.Dst, dst, "dst", rows*perRow)
 	call.BindExactly(program.Src, src, "src", b.inputLen(rows))
 	call.RefuseOverlap(dst, src, r == lags && references == 1 && b.hop == b.n)

@@ -152,6 +152,7 @@ func checkFilter(e Env, tapCount, outputs int, backend dsp.Option) {
 		length := outputs + tapCount - 1
 		src := Part(Upload(e, append(slices.Clone(x[:length]), complex(float32(math.NaN()), 0))), 0, length).View()
 		got := produce(e, outputs, func(dst gpudsp.MutView[complex64]) error { return filter.ExecuteRows(dst, src, outputs) })
+		Refused(e, filter.ExecuteRows(Alloc[complex64](e, 1), src, 0), gpudsp.ErrLength, "outputs is 0")
 		near(e, fmt.Sprintf("%d taps", tapCount), got, want[:outputs], 2e-6)
 	}
 }

@@ -142,7 +142,7 @@ func (f *Filter) ExecuteRows(dst gpudsp.MutView[complex64], src gpudsp.View[comp
 	}
 	b := f.blocks
 	var call plan.Call
-	call.Refuse(checkRows(outputs, b.outputs))
+	call.Refuse(checkRows("outputs", outputs, b.outputs))
 	b.bind(&call, dst.Use(), src.Use(), outputs, outputs+b.n-b.hop)
 	return failed("filter", b.program.Run(f.stream, &call))
 }

@@ -43,9 +43,10 @@ func (o *operation) rowsOf(rows int) layout.Array {
 // inputLen returns the samples that they take.
 func (o *operation) inputLen(rows int) int { return max(0, (rows-1)*o.hop+o.n) }
 
-func checkRows(rows, batch int) error {
+// checkRows checks the argument, with the given name, that selects part of a batch.
+func checkRows(name string, rows, batch int) error {
 	if rows < 1 || rows > batch {
-		return errs.Errorf(gpudsp.ErrLength, "rows is %d, and must be 1 to %d", rows, batch)
+		return errs.Errorf(gpudsp.ErrLength, "%s is %d, and must be 1 to %d", name, rows, batch)
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func WithCentre(centre float64) Option {
 }
 
 // WithShift makes a [Resampler] shift its input in frequency, by so many cycles a sample, before
-// it filters. To bring a signal at frequency f to zero, shift by -f.
+// it filters. To bring a signal at frequency f to zero, shift by -f. Divide hertz by the input's
+// sample rate: any finite shift is accepted, and whole cycles have no effect.
 func WithShift(shift float64) Option { return Option{"WithShift", func(c *config) { c.shift = shift }} }
 
 // WithHop makes a [Correlator]'s input rows start hop samples apart, so that they can

@@ -22,7 +22,8 @@ type PSD[T Sample] struct {
 	w      *welch
 }
 
-// NewPSD returns a PSD of some frames that start hop samples apart.
+// NewPSD returns a PSD that takes the given number of frames in a call. Each frame is as long as the
+// window, and they start hop samples apart, so a call takes (frames-1)*hop + len(window) samples.
 func NewPSD[T Sample](s *gpudsp.Stream, window []float32, hop, frames int, opts ...Option) (*PSD[T], error) {
 	w, err := newWelch(s, false, op.FormatOf[T](), window, hop, count{"frames", frames}, opts)
 	if err != nil {
@@ -54,17 +55,18 @@ func (p *PSD[T]) Execute(dst gpudsp.MutView[float32], src gpudsp.View[T]) error 
 	return p.ExecuteRows(dst, src, p.welch().rows)
 }
 
-// ExecuteRows is Execute for the first frames alone. src has just their length.
+// ExecuteRows is [PSD.Execute] for fewer frames. The lengths are as for [PSD.AccumulateRows].
 func (p *PSD[T]) ExecuteRows(dst gpudsp.MutView[float32], src gpudsp.View[T], frames int) error {
 	s, w := p.state()
 	return failed("PSD", w.mean(s, dst.Use(), src.Use(), frames, w.rows))
 }
 
-// Accumulate queues the adding of the frames of src to a running spectrum. For frames
-// to run on evenly through a stream, start each block hop*frames after the last.
+// Accumulate queues the adding of the frames of src to a running spectrum. It keeps no samples
+// between calls. To space the frames evenly, start each src hop*frames samples after the previous one.
 func (p *PSD[T]) Accumulate(src gpudsp.View[T]) error { return p.AccumulateRows(src, p.welch().rows) }
 
-// AccumulateRows is Accumulate for the first frames alone.
+// AccumulateRows is [PSD.Accumulate] for fewer frames: from 1 to the number given to [NewPSD].
+// src must have exactly (frames-1)*hop + len(window) samples.
 func (p *PSD[T]) AccumulateRows(src gpudsp.View[T], frames int) error {
 	s, w := p.state()
 	return failed("accumulate", w.run(s, psdCall{sums: w.running, add: true, src: src.Use(), frames: frames}, w.rows))

@@ -61,6 +61,7 @@ func TestAccumulateReadReset(t *testing.T) {
 		Check(e, errors.Join(psd.Execute(Alloc[float32](e, n), block(5, frames)), psd.AccumulateRows(block(20, 3), 3)))
 		near(e, "23 frames", produce(e, n, psd.Read), welch(x, window, hop, 23), 2e-6)
 		Check(e, errors.Join(psd.Reset(), psd.AccumulateRows(block(0, 1), 1)))
+		Refused(e, psd.AccumulateRows(block(0, 1), 0), gpudsp.ErrLength, "frames is 0")
 		near(e, "after Reset", produce(e, n, psd.Read), welch(x, window, hop, 1), 2e-6)
 
 		dst, all := Alloc[float32](e, n), block(0, frames)

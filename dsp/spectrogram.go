@@ -64,7 +64,7 @@ func (g *Spectrogram[T]) run(dst gpudsp.MutView[float32], src gpudsp.View[T], ro
 		return core.Unset("the operation")
 	}
 	var c plan.Call
-	c.Refuse(checkRows(rows, w.rows))
+	c.Refuse(checkRows("rows", rows, w.rows))
 	c.BindExactly(w.args.dst, dst.Use(), "dst", rows*w.n)
 	w.bindFrames(&c, src.Use(), rows*w.average)
 	c.RefuseOverlap(dst.Use(), src.Use(), false)

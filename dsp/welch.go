@@ -112,7 +112,7 @@ func (w *welch) run(s *gpudsp.Stream, steps psdCall, most int) error {
 	}
 	var c plan.Call
 	if steps.add {
-		c.Refuse(checkRows(steps.frames, most))
+		c.Refuse(checkRows("frames", steps.frames, most))
 	}
 	if steps.read {
 		c.BindExactly(w.args.dst, steps.dst, "dst", w.n)

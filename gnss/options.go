@@ -89,8 +89,9 @@ func WithPartner() Option { return func(c *config) { c.partner = true } }
 func WithDelayRange(lo, hi float64) Option { return func(c *config) { c.delays = &[2]float64{lo, hi} } }
 
 // WithDelayStep sets the widest step between delays, from 1/64 to 1 chip. The default,
-// 0, is about one sample, but from 1/8 to 1/2 chip. The search takes time in inverse
-// proportion. Delays are refined at the full sample rate whatever the step.
+// 0, is about one sample, but from 1/8 to 1/2 chip. With a BOC(1,1) subcarrier, the default is
+// at most 1/4 chip, and any step at most 1/2. The search takes time in inverse proportion.
+// Delays are refined at the full sample rate whatever the step.
 func WithDelayStep(chips float64) Option { return func(c *config) { c.delayStep = chips } }
 
 // WithFalseAlarm sets the chance that the whole search for one PRN detects a satellite

@@ -124,7 +124,8 @@ func (s *Simulator) Symbols(dst []int8, emitter int, first int64) error {
 }
 
 // Read fills dst with the next samples. They do not depend on how the stream is cut into
-// reads.
+// reads. The noise has a power of 1, so scale the samples down before writing them as integers,
+// which package iq clips at ±1.
 func (s *Simulator) Read(dst []complex64) {
 	for len(dst) > 0 {
 		if s.unread == 0 {

@@ -21,7 +21,8 @@ type Search struct {
 }
 
 // Windows says when a survey searches: at Start, Start+Every and so on, before End. The times
-// count from the recording's first sample, and an End of 0 is never. Windows may overlap.
+// count from the recording's first sample, and an End of 0 means no end. Every must be above 0.
+// Windows may overlap.
 type Windows struct{ Start, End, Every time.Duration }
 
 // A SurveyResult is what one search found in one window.
@@ -50,6 +51,8 @@ type inputRange struct{ least, most int }
 // NewSurveyor prepares searches for recordings that have the sample rate of like, and are real or complex as
 // that is. It reads no samples. Give it one stream for each device that it is to use.
 // Each stream gets an [Acquirer] for each search, and the errors are those of [NewAcquirer].
+//
+// A recording's centre frequency is ignored, so a search needs [WithIF] unless its signal is at 0 Hz.
 func NewSurveyor(streams []*gpudsp.Stream, like *iq.Reader, searches ...Search) (*Surveyor, error) {
 	if len(streams) == 0 || len(searches) == 0 || like.Rate() == 0 {
 		return nil, failed("new surveyor", invalidf("it needs a stream, an open recording and a search"))
@@ -73,6 +76,7 @@ func NewSurveyor(streams []*gpudsp.Stream, like *iq.Reader, searches ...Search) 
 // Survey searches each window of a recording, and yields the results in order of time and then of
 // search. It reads only the windows, except from a stream, and reads ahead while the devices work. It
 // holds two windows for each stream, however long the recording is. Do not use r until the loop has ended.
+// The survey moves r, so seek before reading from it afterwards.
 //
 // Near the end of the recording, a search is left out of the windows that are too short for it.
 //
@@ -136,7 +140,7 @@ func (s *Surveyor) check(ctx context.Context, r *iq.Reader, w Windows) error {
 		return invalidf("the recording has %g %s samples a second, and the surveyor is for %g %s ones",
 			r.Rate(), kinds[r.Format().IsComplex()], s.rate, kinds[s.isComplex])
 	case w.Start < 0 || w.End < 0 || w.Every <= 0:
-		return invalidf("the windows are %+v: Every must be above 0, and no time below it", w)
+		return invalidf("the windows are %+v: Every must be above 0, and Start and End must not be negative", w)
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func ReadInts[T Integer](r *Reader, dst []T) (int, error) {
 		return 0, r.fail("read", err)
 	}
 	if !CanReadInts[T](r) {
-		return 0, r.fail("read", errors.Wrapf(errUnsupported, "%v samples with these options cannot be given as %T", r.format, dst))
+		const why = "ReadInts needs the stored type, and can invert an unsigned Q only about the default centre"
+		return 0, r.fail("read", errors.Wrapf(errUnsupported, "%v samples cannot be given as %T (%s)", r.format, dst, why))
 	}
 	return r.blocks(len(dst), func(at, n int) (int, error) {
 		b := reinterpret[byte](dst[at : at+n])
