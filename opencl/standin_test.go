@@ -31,12 +31,15 @@ type counter int
 
 // The counters, in the stand-in's order.
 const (
-	alive      counter = iota // objects
-	failIn                    // calls until one fails
-	fault                     // whether waits fail
-	compiled                  // programs made from source
-	barriers                  // waits of one queue for another
-	generation                // of the compiler, which refuses the binaries of others
+	alive            counter = iota // objects
+	failIn                          // calls until one fails
+	fault                           // whether waits fail
+	compiled                        // programs made from source
+	barriers                        // waits of one queue for another
+	generation                      // of the compiler, which refuses the binaries of others
+	executionStatus                 // of every event
+	launchStatus                    // of every launch
+	embeddedFPConfig                // unless it is 0, the devices have the embedded profile, with these abilities
 )
 
 var standInLibrary []byte
@@ -109,6 +112,31 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestAnEmbeddedDeviceNeedsNaNAndRoundingToNearest(t *testing.T) {
+	const infNaN, toNearest, toZero = 2, 4, 8
+	for config, usable := range map[int]bool{infNaN | toNearest: true, infNaN | toZero: false, toNearest: false} {
+		newStandIn(t).set(embeddedFPConfig, config)
+		if !usable {
+			Refused(t, Err(gpudsp.Open("opencl")), gpudsp.ErrNoDevice, "lacks NaN")
+		} else if d, _ := Open(t, "opencl"); d.Info().Model != "integrated" { // the others have no 64-bit integers
+			t.Errorf("got %v", d)
+		}
+	}
+}
+
+func TestTooLargeAGroupIsUnsupported(t *testing.T) {
+	const outOfResources cl.Result = -5
+	s := newStandIn(t)
+	d, stream := Open(t, "opencl")
+	k := Must(NewOpenCLKernel(d, "any", "k"))
+	Check(t, k.Run(stream, 1, k.MaxThreads()+1, nil))
+	s.set(launchStatus, int(outOfResources))
+	Refused(t, k.Run(stream, 1, k.MaxThreads()+1, nil), errors.ErrUnsupported, "groups of 97", "CL_OUT_OF_RESOURCES")
+	if err := k.Run(stream, 1, k.MaxThreads(), nil); !errors.Is(err, outOfResources) || errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("within the limit, got %v", err)
+	}
+}
+
 func TestWrongLibraries(t *testing.T) {
 	text := filepath.Join(t.TempDir(), "text.so")
 	Check(t, os.WriteFile(text, []byte("not a library"), 0o600))
@@ -164,6 +192,23 @@ func TestFaultEndsTheDevice(t *testing.T) {
 	s.set(fault, 0)
 	_, stream = Open(t, "opencl")
 	Check(t, stream.Sync())
+}
+
+// The stand-in's clFinish succeeds here, as OpenCL allows.
+func TestACommandThatEndedAbnormallyIsAFault(t *testing.T) {
+	const running, outOfResources = 1, -5
+	s := newStandIn(t)
+	d := Must(gpudsp.Open("opencl"))
+	defer d.Close() // it repeats the fault
+	stream := Must(d.NewStream())
+	s.set(executionStatus, running)
+	for size := range 100 { // more than the pool keeps, so that Sync asks after their events
+		Check(t, Must(gpudsp.Alloc[uint8](stream, size)).Close())
+	}
+	Check(t, stream.Sync())
+	s.set(executionStatus, outOfResources)
+	Refused(t, stream.Sync(), gpudsp.ErrFault, "ended abnormally", "CL_OUT_OF_RESOURCES")
+	Refused(t, Err(d.NewStream()), gpudsp.ErrFault)
 }
 
 // OpenCL leaves it undefined to change a buffer from one queue while another uses it.

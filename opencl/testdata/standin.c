@@ -6,7 +6,7 @@
 #include <string.h>
 
 // The test reads and writes these through standin_get and standin_set, by number.
-enum { ALIVE, FAIL_IN, FAULT, COMPILED, BARRIERS, GENERATION, COUNTERS };
+enum { ALIVE, FAIL_IN, FAULT, COMPILED, BARRIERS, GENERATION, EXECUTION_STATUS, LAUNCH_STATUS, EMBEDDED_FP_CONFIG, COUNTERS };
 static intptr_t counter[COUNTERS];
 intptr_t standin_get(intptr_t which) { return counter[which]; }
 void standin_set(intptr_t which, intptr_t value) { counter[which] = value; }
@@ -75,7 +75,7 @@ static platform platforms[] = {
 	{"Soft", 2, {{"processor", "OpenCL 3.0 x", "cl_khr_fp64 cl_khr_int64_base_atomics", 2, 1}, {"antique", "OpenCL 1.1 x", "", 4, 0}}},
 	{"Broken", OUT_OF_RESOURCES},
 	{"Empty", -1},
-	{"Hard", 2, {{"integrated", "OpenCL 1.2 x", "", 4, 1}, {"discrete ", "OpenCL 1.2 x", "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", 4, 0}}},
+	{"Hard", 2, {{"integrated", "OpenCL 1.2 x", "cles_khr_int64", 4, 1}, {"discrete ", "OpenCL 1.2 x", "cl_khr_int64_base_atomics cl_khr_int64_extended_atomics", 4, 0}}},
 };
 
 int clGetPlatformIDs(uint32_t room, platform **to, uint32_t *count) {
@@ -100,10 +100,11 @@ int clGetDeviceInfo(device *d, uint32_t what, size_t room, void *to, size_t *siz
 	switch (what) {
 	case 0x1000: return word(d->type, to, size);
 	case 0x1010: return word(256 << 20, to, size);
+	case 0x101b: return word(counter[EMBEDDED_FP_CONFIG], to, size);
 	case 0x101f: return word(1 << 30, to, size);
 	case 0x102b: return text(d->name, to, size);
 	case 0x102d: return text("1.0", to, size);
-	case 0x102e: return text("FULL_PROFILE", to, size);
+	case 0x102e: return text(counter[EMBEDDED_FP_CONFIG] ? "EMBEDDED_PROFILE" : "FULL_PROFILE", to, size);
 	case 0x102f: return text(d->version, to, size);
 	case 0x1030: return text(d->extensions, to, size);
 	case 0x1035: return word(d->unified, to, size);
@@ -162,7 +163,7 @@ int clEnqueueMarkerWithWaitList(object *q, uint32_t n, void *waits, object **eve
 	return error;
 }
 int clEnqueueBarrierWithWaitList(void) { return counter[BARRIERS]++, status(); }
-int clGetEventInfo(object *e, uint32_t what, size_t room, int32_t *to) { return *to = 0, status(); }
+int clGetEventInfo(object *e, uint32_t what, size_t room, int32_t *to) { return *to = counter[EXECUTION_STATUS], status(); }
 int clGetEventProfilingInfo(object *e, uint32_t what, size_t room, void *to) { return word(1, to, NULL); }
 int clRetainEvent(object *e) {
 	ENTER;
@@ -188,4 +189,4 @@ int clGetProgramBuildInfo(void) { return INVALID_VALUE; }
 object *clCreateKernel(object *p, char *name, int *error) { return create(error); }
 int clGetKernelWorkGroupInfo(object *k, device *d, uint32_t what, size_t room, void *to) { return word(what == 0x11b0 ? 96 : 0, to, NULL); }
 int clSetKernelArg(void) { return status(); }
-int clEnqueueNDRangeKernel(void) { return status(); }
+int clEnqueueNDRangeKernel(void) { return counter[LAUNCH_STATUS] ? counter[LAUNCH_STATUS] : status(); }

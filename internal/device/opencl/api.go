@@ -30,6 +30,7 @@ const (
 	deviceMaxWorkGroupSize      property = 0x1004
 	deviceMaxWorkItemSizes      property = 0x1005
 	deviceMaxMemAllocSize       property = 0x1010
+	deviceSingleFPConfig        property = 0x101b
 	deviceGlobalMemSize         property = 0x101f
 	deviceLocalMemSize          property = 0x1023
 	deviceEndianLittle          property = 0x1026
@@ -56,6 +57,8 @@ const (
 	deviceTypeCPU            = 1 << 1
 	deviceTypeGPU            = 1 << 2
 	deviceTypeAll            = 0xffffffff
+	fpInfNaN                 = 1 << 1
+	fpRoundToNearest         = 1 << 2
 	queueProfilingEnable     = 1 << 1
 	memReadWrite             = 1 << 0
 	memUseHostPtr            = 1 << 3
@@ -203,10 +206,10 @@ func (cl *api) waitForEvent(e clEvent) error {
 	return f.call(clWaitForEvents, 1, f.word(0))
 }
 
-// reached reports whether an event's command is known to be over, well or badly.
-func (cl *api) reached(e clEvent) bool {
+// executionStatus is positive until an event's command is over, and negative if that ended abnormally.
+func (cl *api) executionStatus(e clEvent) (Result, error) {
 	status, err := cl.infoWord(clGetEventInfo, eventCommandExecutionStatus, uintptr(e), 4)
-	return err == nil && int32(status) <= 0
+	return Result(status), err
 }
 
 func (cl *api) programFromSource(ctx clContext, source string) (clProgram, error) {

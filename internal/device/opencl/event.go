@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/pkg/errors"
+
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/errs"
 )
@@ -71,6 +73,15 @@ func (d *Device) withEvent(e device.Event, fn func(clEvent) error) (err error) {
 // SyncEvent implements [device.Device].
 func (d *Device) SyncEvent(e device.Event) error {
 	return d.withEvent(e, func(latest clEvent) error { return d.checkWait(d.cl.waitForEvent(latest)) })
+}
+
+// reached reports whether an event's command is known to be over. One that ended abnormally is a fault.
+func (d *Device) reached(e clEvent) bool {
+	status, err := d.cl.executionStatus(e)
+	if err == nil && status < success {
+		_ = d.checkWait(errors.WithMessage(status, "a command ended abnormally")) // the next call reports it
+	}
+	return err == nil && status <= success
 }
 
 // Elapsed implements [device.Device].

@@ -78,8 +78,9 @@ func (k *Kernel) enqueue(q *queue, groups, threads int, buffers []Buffer, copies
 	if err == nil {
 		err = cl.launch(q.handle, k.handle, groups, threads)
 	}
-	if errors.Is(err, invalidWorkGroupSize) || errors.Is(err, invalidWorkItemSize) {
-		return errs.Errorf(stderrors.ErrUnsupported, "%s cannot run this kernel in groups of %d: %w", k.dev.source.info.Name, threads, err)
+	// NVIDIA's driver runs larger groups than it promises, so only a launch shows that one is too large.
+	if errors.Is(err, invalidWorkGroupSize) || errors.Is(err, invalidWorkItemSize) || threads > k.maxThreads && errors.Is(err, outOfResources) {
+		return errs.Errorf(stderrors.ErrUnsupported, "%s cannot run this kernel in groups of %d: %w", k.dev.source.info.Name, threads, k.dev.check(err))
 	}
 	return q.submit(err)
 }

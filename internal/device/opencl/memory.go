@@ -51,13 +51,13 @@ func (d *Device) Memory() (free, idle int64, err error) {
 
 // Trim implements [device.Device].
 func (d *Device) Trim() error {
-	return d.shed(func(b idleBuffer) bool { return d.cl.reached(b.until) })
+	return d.shed(func(b idleBuffer) bool { return d.reached(b.until) })
 }
 
 // trimExcess gives back the oldest idle buffers while there are too many.
 func (d *Device) trimExcess() error {
 	return d.shed(func(b idleBuffer) bool {
-		return (len(d.pool.idle) > maxIdleBuffers || d.pool.idleBytes > d.source.info.TotalMemory/idleShare) && d.cl.reached(b.until)
+		return (len(d.pool.idle) > maxIdleBuffers || d.pool.idleBytes > d.source.info.TotalMemory/idleShare) && d.reached(b.until)
 	})
 }
 
@@ -103,7 +103,7 @@ func (q *queue) Alloc(size int, zero bool) (device.Mem, error) {
 // obtain returns a buffer that the later work of q may use.
 func (q *queue) obtain(size int) (*buffer, error) {
 	d := q.dev
-	old, ok := d.pool.take(func(b idleBuffer) bool { return b.size == size && (b.queue == q || d.cl.reached(b.until)) })
+	old, ok := d.pool.take(func(b idleBuffer) bool { return b.size == size && (b.queue == q || d.reached(b.until)) })
 	if ok {
 		if err := d.check(on(d.cl, clReleaseEvent, old.until)); err != nil {
 			return nil, errs.First(err, d.release(old.buffer))

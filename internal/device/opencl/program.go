@@ -12,7 +12,8 @@ import (
 	"github.com/gpudsp/gpudsp/internal/native"
 )
 
-// baseOptions leave arithmetic exact, and keep a driver's warnings off the user's terminal.
+// baseOptions keep a driver's warnings off the user's terminal, and leave OpenCL's default accuracy: in
+// single precision a division may be off by 2.5 ulp and a square root by 3, and subnormals may become zero.
 const baseOptions = "-cl-std=CL1.2 -w"
 
 // Build makes a kernel of the function entry in OpenCL C source, from a cache if it is there.

@@ -84,8 +84,9 @@ func (q *queue) hostCopy(fn function, m device.Mem, host []byte) error {
 	return errs.First(q.Sync(), q.dev.check(err))
 }
 
+// Sync also returns a fault that an event has shown, since clFinish need not fail after one.
 func (q *queue) Sync() error {
-	return errs.First(q.dev.checkWait(on(q.dev.cl, clFinish, q.handle)), q.dev.trimExcess())
+	return errs.First(q.dev.checkWait(on(q.dev.cl, clFinish, q.handle)), q.dev.trimExcess(), q.dev.Fault())
 }
 
 func (q *queue) Close() error { return q.dev.check(on(q.dev.cl, clReleaseCommandQueue, q.handle)) }

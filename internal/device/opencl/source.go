@@ -76,6 +76,8 @@ func (s *Source) describe(platformVersion string) error {
 	if err := errs.First(q.err, needVersion(platformVersion), needVersion(version), needVersion(q.text(deviceOpenCLCVersion))); err != nil {
 		return err
 	}
+	const ieee754 = fpInfNaN | fpRoundToNearest
+	embedded := q.text(deviceProfile) != "FULL_PROFILE"
 	switch {
 	case q.number(deviceAvailable) == 0:
 		return errs.First(q.err, errors.New("it is not available"))
@@ -83,8 +85,10 @@ func (s *Source) describe(platformVersion string) error {
 		return errs.First(q.err, errors.New("it has no compiler"))
 	case q.number(deviceEndianLittle) == 0:
 		return errs.First(q.err, errors.New("it is big-endian"))
-	case q.text(deviceProfile) != "FULL_PROFILE" && !has("cles_khr_int64"):
+	case embedded && !has("cles_khr_int64"):
 		return errs.First(q.err, errors.New("it has no 64-bit integers"))
+	case embedded && q.number(deviceSingleFPConfig)&ieee754 != ieee754:
+		return errs.First(q.err, errors.New("it lacks NaN and infinity, or rounding to nearest"))
 	}
 
 	unified := q.number(deviceHostUnifiedMemory) != 0
