@@ -59,6 +59,74 @@ func TestMissingFeatures(t *testing.T) {
 	if Refused(t, err, errors.ErrUnsupported, "cannot pin"); !staging.CannotPin(err) {
 		t.Error("ordinary memory would not be tried")
 	}
+
+	v.Become(VulkanHardware{Type: IntegratedGPU, NoImportForBuffers: true})
+	d, _ = Open(t, "vulkan")
+	Refused(t, Err(gpudsp.AllocPinned[uint8](d, 8)), errors.ErrUnsupported, "cannot pin")
+}
+
+func TestTimesOfTwoQueuesNeedCalibration(t *testing.T) {
+	v := NewVulkanStandIn(t)
+	for _, offered := range []bool{true, false} {
+		v.Become(VulkanHardware{Type: DiscreteGPU, TwoQueues: true, NoCalibration: !offered})
+		d, s := Open(t, "vulkan")
+		start, same, other := Must(s.Record()), Must(s.Record()), Must(Must(d.NewStream()).Record())
+		Check(t, Err(same.Since(start)))
+		if elapsed, err := other.Since(start); !offered {
+			Refused(t, err, errors.ErrUnsupported, "two streams")
+		} else if err != nil || elapsed <= 0 || !v.Calibrated() {
+			t.Errorf("got %v and %v; calibrated: %v", elapsed, err, v.Calibrated())
+		}
+	}
+}
+
+func TestAllocationsAreCounted(t *testing.T) {
+	const allowed, ownBlocks = 8, 2
+	v := NewVulkanStandIn(t)
+	v.Become(VulkanHardware{Type: DiscreteGPU, Allocations: allowed})
+	d, s := Open(t, "vulkan")
+	var last *gpudsp.PinnedSlice[uint8]
+	for range allowed - ownBlocks {
+		last = Keep(t, Must(gpudsp.AllocPinned[uint8](d, 8)))
+	}
+	Refused(t, Err(gpudsp.AllocPinned[uint8](d, 8)), gpudsp.ErrOutOfMemory, "allows 8 allocations")
+	Refused(t, Err(gpudsp.Alloc[uint8](s, 8)), gpudsp.ErrOutOfMemory, "allows 8 allocations")
+	if n := v.Calls("vkAllocateMemory"); n != allowed {
+		t.Errorf("the driver was asked for %d allocations", n)
+	}
+	Check(t, last.Close())
+	Keep(t, Must(gpudsp.Alloc[uint8](s, 8)))
+}
+
+func TestCopiesByKernelAreSplit(t *testing.T) {
+	v := NewVulkanStandIn(t)
+	Shrink(t, 1)
+	Vulkan(t, checkLongCopy)
+	if n := v.Calls("vkCmdDispatch"); n < 100 {
+		t.Errorf("%d dispatches", n)
+	}
+}
+
+func TestLongAlignedCopiesUseAKernel(t *testing.T) {
+	const long = 4 << 20
+	v := NewVulkanStandIn(t)
+	_, s := Open(t, "vulkan")
+	want := randomBytes(8, 2*long+4096)
+	b := Keep(t, Must(gpudsp.Upload(s, want)))
+	for _, tc := range []struct {
+		to, from, n int
+		kernel      bool
+	}{
+		{long + 1024, 8, long + 24, true}, {16, long + 2048, long, true}, {1000, 8, long + 8, true},
+		{long + 1028, 0, long, false}, {long + 1024, 4, long, false}, {long + 1024, 0, long + 4, false}, {0, long, long - 8, false},
+	} {
+		before := v.Calls("vkCmdDispatch")
+		Check(t, gpudsp.Copy(s, Part(b.MutView(), tc.to, tc.to+tc.n), Part(b.MutView(), tc.from, tc.from+tc.n).View()))
+		copy(want[tc.to:], want[tc.from:][:tc.n])
+		if right, n := slices.Equal(Must(gpudsp.Download(s, b.View())), want), v.Calls("vkCmdDispatch")-before; !right || (n > 0) != tc.kernel {
+			t.Errorf("%+v: %d dispatches; right: %v", tc, n, right)
+		}
+	}
 }
 
 func TestWrongLibraries(t *testing.T) {

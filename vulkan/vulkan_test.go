@@ -87,6 +87,22 @@ func TestLongTransfersAtOddOffsets(t *testing.T) {
 	})
 }
 
+// A discrete GPU makes this copy with a kernel, which Shrink cuts into many dispatches and batches.
+func TestLongCopiesAtWholeWords(t *testing.T) {
+	Shrink(t, 1)
+	Vulkan(t, checkLongCopy)
+}
+
+func checkLongCopy(e Env) {
+	const n = 5<<20 + 24
+	want := randomBytes(9, 2*n+64)
+	b := Upload(e, want)
+	Check(e, gpudsp.Copy(e.Stream, Part(b, n+40, 2*n+40), Part(b, 8, n+8).View()))
+	if copy(want[n+40:], want[8:n+8]); !slices.Equal(Download(e, b), want) {
+		e.Error("the result differs from that of copy")
+	}
+}
+
 func TestClearAtEveryAlignment(t *testing.T) {
 	Vulkan(t, func(e Env) {
 		for lo := range 5 {

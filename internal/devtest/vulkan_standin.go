@@ -22,6 +22,10 @@ type VulkanStandIn struct{ *relay }
 type VulkanHardware struct {
 	Type                             VulkanType
 	NoDoubles, NoAddresses, NoImport bool
+	NoImportForBuffers               bool // though it has the extension
+	NoCalibration                    bool // of timestamps
+	TwoQueues                        bool // which are really one, so they must not be used at once
+	Allocations                      int  // the most that it allows, unless that is 0
 }
 
 // A VulkanType is a VkPhysicalDeviceType.
@@ -40,6 +44,11 @@ const (
 	vulkanNoDoubles
 	vulkanNoAddresses
 	vulkanNoImport
+	vulkanNoImportForBuffers
+	vulkanNoCalibration
+	vulkanTwoQueues
+	vulkanAllocations
+	vulkanCalibrated
 	vulkanLost
 	vulkanReset
 )
@@ -60,6 +69,10 @@ func (s *VulkanStandIn) Become(h VulkanHardware) {
 	s.turn(vulkanNoDoubles, h.NoDoubles)
 	s.turn(vulkanNoAddresses, h.NoAddresses)
 	s.turn(vulkanNoImport, h.NoImport)
+	s.turn(vulkanNoImportForBuffers, h.NoImportForBuffers)
+	s.turn(vulkanNoCalibration, h.NoCalibration)
+	s.turn(vulkanTwoQueues, h.TwoQueues)
+	s.set(vulkanAllocations, h.Allocations)
 	name := filepath.Join(s.tb.TempDir(), "standin.so") // devices are listed once for each name
 	Check(s.tb, os.Symlink(s.file, name))
 	s.tb.Setenv(vulkan.LibraryVariable, name)
@@ -73,6 +86,9 @@ func (s *VulkanStandIn) Calls(command string) int {
 	defer pinner.Unpin()
 	return s.call("calls", uintptr(raw.Pointer(name)))
 }
+
+// Calibrated reports whether the latest device was opened with VK_EXT_calibrated_timestamps.
+func (s *VulkanStandIn) Calibrated() bool { return s.call("get", vulkanCalibrated) != 0 }
 
 // FailCall makes the n-th call from now that can fail do so. Zero fails none.
 func (s *VulkanStandIn) FailCall(n int, with vk.Result) { s.failCall(n, int(with)) }

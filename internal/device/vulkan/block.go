@@ -17,6 +17,13 @@ const (
 	cached   = mappable | vk.MEMORY_PROPERTY_HOST_CACHED_BIT // which the host reads at full speed
 )
 
+// What every buffer is for, and the kind of handle through which Go's memory is imported.
+const (
+	bufferUsage = vk.BUFFER_USAGE_TRANSFER_SRC_BIT | vk.BUFFER_USAGE_TRANSFER_DST_BIT |
+		vk.BUFFER_USAGE_STORAGE_BUFFER_BIT | vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+	hostPointer = vk.EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
+)
+
 // A block is one allocation from the driver, with a buffer that covers it.
 type block struct {
 	dev      *Device
@@ -112,6 +119,9 @@ func (b *block) allocate(choices ...uint32) (err error) {
 			b.destroy()
 		}
 	}()
+	if most := d.source.mostAllocations; d.allocations.Add(1) > most { // past which a driver need not give an error
+		return errs.Errorf(device.ErrOutOfMemory, "out of memory: %s allows %d allocations, and each pinned slice takes one", d.source.info.Name, most)
+	}
 	allocation, allowed, err := b.createBuffer()
 	if err != nil {
 		return err
@@ -140,10 +150,8 @@ func (b *block) allocate(choices ...uint32) (err error) {
 
 // createBuffer returns the memory that the buffer needs, and a bit for each type that may serve.
 func (b *block) createBuffer() (allocation *vk.MemoryAllocateInfo, allowed uint32, err error) {
-	const hostPointer = vk.EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
 	d := b.dev
-	info := vk.BufferCreateInfo{Size: uint64(b.size), Usage: vk.BUFFER_USAGE_TRANSFER_SRC_BIT | vk.BUFFER_USAGE_TRANSFER_DST_BIT |
-		vk.BUFFER_USAGE_STORAGE_BUFFER_BIT | vk.BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT}.New()
+	info := vk.BufferCreateInfo{Size: uint64(b.size), Usage: bufferUsage}.New()
 	if b.pinned {
 		info.PNext = vk.Address(vk.ExternalMemoryBufferCreateInfo{HandleTypes: hostPointer}.New())
 	}
@@ -184,5 +192,6 @@ func (s *Source) memoryType(allowed uint32, choices []uint32) (index, properties
 func (b *block) destroy() {
 	b.dev.api.DestroyBuffer(b.dev.handle, b.buffer)
 	b.dev.api.FreeMemory(b.dev.handle, b.memory)
+	b.dev.allocations.Add(-1)
 	hostmem.Release(b.reserved)
 }

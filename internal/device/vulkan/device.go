@@ -23,18 +23,20 @@ import (
 
 // A Device is an open device.
 type Device struct {
-	source    *Source
-	api       *vk.Commands
-	handle    vk.Device
-	layout    vk.PipelineLayout // of every kernel
-	timelines []*timeline
-	choosing  sync.Mutex // guards their counts of streams
-	zeros     *block     // for the ends of a fill that are not whole words
-	reports   *block     // which the GPU writes
-	fault     atomic.Pointer[error]
-	pool      pool
-	stages    stages
-	events    eventSlots
+	source      *Source
+	api         *vk.Commands
+	handle      vk.Device
+	layout      vk.PipelineLayout // of every kernel
+	timelines   []*timeline
+	choosing    sync.Mutex // guards their counts of streams
+	zeros       *block     // for the ends of a fill that are not whole words
+	reports     *block     // which the GPU writes
+	fault       atomic.Pointer[error]
+	allocations atomic.Int64 // blocks, with those that are being made
+	pool        pool
+	stages      stages
+	events      eventSlots
+	copier      copier
 }
 
 // Open implements [device.Source].
@@ -65,9 +67,9 @@ func (s *Source) createInfo() *vk.DeviceCreateInfo {
 			StorageBuffer8BitAccess: truth[s.storesBytes],
 		}.New()),
 	}.New()
-	// A device that offers the second, as MoltenVK does, requires it.
+	// A device that offers the last, as MoltenVK does, requires it.
 	info.EnabledExtensionCount, info.PpEnabledExtensionNames = s.extensions.enable(
-		vk.EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, vk.KHR_PORTABILITY_SUBSET_EXTENSION_NAME)
+		vk.EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, vk.EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, vk.KHR_PORTABILITY_SUBSET_EXTENSION_NAME)
 	return info
 }
 
@@ -106,7 +108,7 @@ func create[Info any, Handle ~uint64](d *Device, command func(vk.Device, *Info, 
 }
 
 // Close implements [device.Device].
-func (d *Device) Close() error {
+func (d *Device) Close() (err error) {
 	for _, t := range d.timelines {
 		t.drain()
 	}
@@ -121,9 +123,12 @@ func (d *Device) Close() error {
 	for _, s := range d.events.stamps {
 		d.api.DestroyQueryPool(d.handle, s)
 	}
+	if k := d.copier.kernel; k != nil {
+		err = k.Close()
+	}
 	d.api.DestroyPipelineLayout(d.handle, d.layout)
 	d.api.DestroyDevice(d.handle)
-	return nil
+	return err
 }
 
 // Fault implements [device.Device].

@@ -113,6 +113,10 @@ func (d *Device) SyncEvent(e device.Event) error { return d.events.get(e).await(
 
 // Elapsed implements [device.Device].
 func (d *Device) Elapsed(start, end device.Event) (time.Duration, error) {
+	// Only this extension promises that hardware queues share a clock.
+	if !d.source.extensions[vk.EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME] && d.events.get(start).timeline != d.events.get(end).timeline {
+		return 0, errs.Errorf(stderrors.ErrUnsupported, "the driver of %s cannot compare the times of these two streams", d.source.info.Name)
+	}
 	from, fromErr := d.ticksAt(start)
 	to, toErr := d.ticksAt(end)
 	unused := 64 - d.source.timestampBits // the clock may wrap

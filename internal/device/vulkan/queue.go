@@ -78,6 +78,9 @@ func (q *queue) inPieces(size int, command func(cmd vk.CommandBuffer, a *command
 }
 
 func (q *queue) Copy(dst, src device.Mem) error {
+	if c := &q.dev.copier; suitsCopier(dst) && suitsCopier(src) && c.ready(q.dev) {
+		return c.run(q, dst, src)
+	}
 	return q.inPieces(src.Size, func(cmd vk.CommandBuffer, a *commandArgs, at, size int) {
 		a.region = vk.BufferCopy{SrcOffset: uint64(src.Off + at), DstOffset: uint64(dst.Off + at), Size: uint64(size)}
 		q.dev.api.CmdCopyBuffer(cmd, blockOf(src).buffer, blockOf(dst).buffer, 1, &a.region)

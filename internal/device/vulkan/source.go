@@ -41,6 +41,7 @@ type Source struct {
 	storesBytes                bool // its kernels can store single bytes
 	cutsLoops                  bool // it is lavapipe
 	importAlignment            int  // of host memory that it can use, or 0
+	mostAllocations            int64
 	memoryTypes                []vk.MemoryType
 	heaps                      []vk.MemoryHeap
 
@@ -128,8 +129,19 @@ func (s *Source) readProperties(basic *vk.PhysicalDeviceProperties) {
 	s.info.Processors, s.info.SharedMemory = cmp.Or(int(nvidia.ShaderSMCount), usualProcessors), s.Limits.SharedMemory
 	s.keepsSingles, s.keepsDoubles = since12.ShaderSignedZeroInfNanPreserveFloat32 != 0, since12.ShaderSignedZeroInfNanPreserveFloat64 != 0
 	s.cutsLoops = since12.DriverID == vk.DRIVER_ID_MESA_LLVMPIPE
-	s.importAlignment, s.tick = int(imported.MinImportedHostPointerAlignment), float64(limits.TimestampPeriod)
+	s.mostAllocations, s.tick = int64(limits.MaxMemoryAllocationCount), float64(limits.TimestampPeriod)
+	// NVIDIA's driver is known to import for these buffers, so it is not asked.
+	if a := int(imported.MinImportedHostPointerAlignment); a > 0 && (since12.DriverID == vk.DRIVER_ID_NVIDIA_PROPRIETARY || s.canImport()) {
+		s.importAlignment = a
+	}
 	s.compiler = fmt.Sprintf("%q %q %d %x", s.info.Model, s.DriverVersion, basic.DriverVersion, basic.PipelineCacheUUID)
+}
+
+// canImport asks a driver with VK_EXT_external_memory_host whether our buffers may lie in the host's memory.
+func (s *Source) canImport() bool {
+	answer := vk.ExternalBufferProperties{}.New()
+	s.api.GetPhysicalDeviceExternalBufferProperties(s.physical, vk.PhysicalDeviceExternalBufferInfo{Usage: bufferUsage, HandleType: hostPointer}.New(), answer)
+	return answer.ExternalMemoryProperties.ExternalMemoryFeatures&vk.EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT != 0
 }
 
 func classOf(deviceType uint32) device.Class {

@@ -7,7 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 // The settings and counters, in the order of package devtest.
-enum { ALIVE, FAIL_IN, FAIL_WITH, SPARE_WAITS, TYPE, NO_DOUBLES, NO_ADDRESSES, NO_IMPORT, LOST, RESET, VALUES };
+enum { ALIVE, FAIL_IN, FAIL_WITH, SPARE_WAITS, TYPE, NO_DOUBLES, NO_ADDRESSES, NO_IMPORT, NO_IMPORT_FOR_BUFFERS, NO_CALIBRATION, TWO_QUEUES, ALLOCATIONS, CALIBRATED, LOST, RESET, VALUES };
 static atomic_long value[VALUES];
 
 long standin_get(long which) { return value[which]; }
@@ -45,19 +45,35 @@ static word pass(struct command *command, PARAMETERS) {
 		emptied.commandBufferCount = 0;
 		c = (word)&emptied;
 	}
+	if (IS("CreateDevice")) {
+		VkDeviceCreateInfo *info = (void *)b;
+		value[CALIBRATED] = 0;
+		for (uint32_t n = 0; n < info->enabledExtensionCount; n++)
+			value[CALIBRATED] |= !strcmp(info->ppEnabledExtensionNames[n], VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
+		if (value[TWO_QUEUES]) ((VkDeviceQueueCreateInfo *)info->pQueueCreateInfos)->queueCount = 1;
+	}
+	if (value[TWO_QUEUES] && IS("GetDeviceQueue")) c = 0;
 
 	word result = command->real(ARGUMENTS);
 	if (((IS("Create") && !IS("CreateInstance")) || IS("AllocateMemory")) && (VkResult)result == VK_SUCCESS) value[ALIVE]++;
 	if (destroys && (b || IS("DestroyDevice"))) value[ALIVE]--;
-	if (!strcmp(command->name, "vkGetPhysicalDeviceProperties")) ((VkPhysicalDeviceProperties *)b)->deviceType = value[TYPE];
+	if (!strcmp(command->name, "vkGetPhysicalDeviceProperties")) {
+		VkPhysicalDeviceProperties *properties = (void *)b;
+		properties->deviceType = value[TYPE];
+		if (value[ALLOCATIONS]) properties->limits.maxMemoryAllocationCount = value[ALLOCATIONS];
+	}
+	if (value[TWO_QUEUES] && IS("GetPhysicalDeviceQueueFamilyProperties") && c) ((VkQueueFamilyProperties *)c)->queueCount = 2;
+	if (value[NO_IMPORT_FOR_BUFFERS] && IS("GetPhysicalDeviceExternalBufferProperties"))
+		((VkExternalBufferProperties *)c)->externalMemoryProperties.externalMemoryFeatures = 0;
 	if (IS("GetPhysicalDeviceFeatures2")) {
 		VkPhysicalDeviceFeatures2 *features = (void *)b;
 		features->features.shaderFloat64 &= !value[NO_DOUBLES];
 		((VkPhysicalDeviceVulkan12Features *)features->pNext)->bufferDeviceAddress &= !value[NO_ADDRESSES];
 	}
-	for (uint32_t n = 0; IS("EnumerateDeviceExtensionProperties") && value[NO_IMPORT] && d && n < *(uint32_t *)c; n++) {
+	for (uint32_t n = 0; IS("EnumerateDeviceExtensionProperties") && d && n < *(uint32_t *)c; n++) {
 		char *name = ((VkExtensionProperties *)d)[n].extensionName;
-		if (!strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) name[0] = 0;
+		if (value[NO_IMPORT] && !strcmp(name, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME)) name[0] = 0;
+		if (value[NO_CALIBRATION] && !strcmp(name, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME)) name[0] = 0;
 	}
 	return result;
 }

@@ -19,6 +19,7 @@ const (
 	COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT               = 1 << 1
 	COMMAND_POOL_CREATE_TRANSIENT_BIT                          = 1 << 0
 	DRIVER_ID_MESA_LLVMPIPE                                    = 13
+	DRIVER_ID_NVIDIA_PROPRIETARY                               = 4
 	ERROR_DEVICE_LOST                                   Result = -4
 	ERROR_INCOMPATIBLE_DRIVER                           Result = -9
 	ERROR_INITIALIZATION_FAILED                         Result = -3
@@ -26,7 +27,9 @@ const (
 	ERROR_OUT_OF_DEVICE_MEMORY                          Result = -2
 	ERROR_OUT_OF_HOST_MEMORY                            Result = -1
 	ERROR_TOO_MANY_OBJECTS                              Result = -10
+	EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT                     = 1 << 2
 	EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT        = 1 << 7
+	EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME                   = "VK_EXT_calibrated_timestamps"
 	EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME                    = "VK_EXT_external_memory_host"
 	INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR              = 1 << 0
 	KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME                 = "VK_KHR_portability_enumeration"
@@ -235,6 +238,17 @@ type Extent3D struct {
 	Depth  uint32
 }
 
+type ExternalBufferProperties struct {
+	SType                    uint32
+	PNext                    unsafe.Pointer
+	ExternalMemoryProperties ExternalMemoryProperties
+}
+
+func (s ExternalBufferProperties) New() *ExternalBufferProperties {
+	s.SType = 1000071003
+	return &s
+}
+
 type ExternalMemoryBufferCreateInfo struct {
 	SType       uint32
 	PNext       unsafe.Pointer
@@ -244,6 +258,12 @@ type ExternalMemoryBufferCreateInfo struct {
 func (s ExternalMemoryBufferCreateInfo) New() *ExternalMemoryBufferCreateInfo {
 	s.SType = 1000072000
 	return &s
+}
+
+type ExternalMemoryProperties struct {
+	ExternalMemoryFeatures        uint32
+	ExportFromImportedHandleTypes uint32
+	CompatibleHandleTypes         uint32
 }
 
 type Fence uint64
@@ -342,6 +362,19 @@ type MemoryType struct {
 }
 
 type PhysicalDevice uint64
+
+type PhysicalDeviceExternalBufferInfo struct {
+	SType      uint32
+	PNext      unsafe.Pointer
+	Flags      uint32
+	Usage      uint32
+	HandleType uint32
+}
+
+func (s PhysicalDeviceExternalBufferInfo) New() *PhysicalDeviceExternalBufferInfo {
+	s.SType = 1000071002
+	return &s
+}
 
 type PhysicalDeviceExternalMemoryHostPropertiesEXT struct {
 	SType                           uint32
@@ -957,6 +990,7 @@ var commandNames = [...]string{
 	"vkGetBufferMemoryRequirements",
 	"vkGetDeviceQueue",
 	"vkGetMemoryHostPointerPropertiesEXT",
+	"vkGetPhysicalDeviceExternalBufferProperties",
 	"vkGetPhysicalDeviceFeatures2",
 	"vkGetPhysicalDeviceMemoryProperties",
 	"vkGetPhysicalDeviceProperties",
@@ -1176,62 +1210,67 @@ func (c *Commands) GetMemoryHostPointerPropertiesEXT(device Device, handleType u
 	return c.try(f, 40, uintptr(device), uintptr(handleType), f.pointer(pHostPointer), f.pointer(unsafe.Pointer(pMemoryHostPointerProperties)))
 }
 
+func (c *Commands) GetPhysicalDeviceExternalBufferProperties(physicalDevice PhysicalDevice, pExternalBufferInfo *PhysicalDeviceExternalBufferInfo, pExternalBufferProperties *ExternalBufferProperties) {
+	f := begin()
+	f.call(c.address[41], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pExternalBufferInfo)), f.pointer(unsafe.Pointer(pExternalBufferProperties)))
+}
+
 func (c *Commands) GetPhysicalDeviceFeatures2(physicalDevice PhysicalDevice, pFeatures *PhysicalDeviceFeatures2) {
 	f := begin()
-	f.call(c.address[41], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pFeatures)))
+	f.call(c.address[42], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pFeatures)))
 }
 
 func (c *Commands) GetPhysicalDeviceMemoryProperties(physicalDevice PhysicalDevice, pMemoryProperties *PhysicalDeviceMemoryProperties) {
 	f := begin()
-	f.call(c.address[42], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pMemoryProperties)))
+	f.call(c.address[43], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pMemoryProperties)))
 }
 
 func (c *Commands) GetPhysicalDeviceProperties(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties) {
 	f := begin()
-	f.call(c.address[43], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pProperties)))
+	f.call(c.address[44], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pProperties)))
 }
 
 func (c *Commands) GetPhysicalDeviceProperties2(physicalDevice PhysicalDevice, pProperties *PhysicalDeviceProperties2) {
 	f := begin()
-	f.call(c.address[44], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pProperties)))
+	f.call(c.address[45], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pProperties)))
 }
 
 func (c *Commands) GetPhysicalDeviceQueueFamilyProperties(physicalDevice PhysicalDevice, pQueueFamilyPropertyCount *uint32, pQueueFamilyProperties *QueueFamilyProperties) {
 	f := begin()
-	f.call(c.address[45], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pQueueFamilyPropertyCount)), f.pointer(unsafe.Pointer(pQueueFamilyProperties)))
+	f.call(c.address[46], uintptr(physicalDevice), f.pointer(unsafe.Pointer(pQueueFamilyPropertyCount)), f.pointer(unsafe.Pointer(pQueueFamilyProperties)))
 }
 
 func (c *Commands) GetPipelineCacheData(device Device, pipelineCache PipelineCache, pDataSize *uintptr, pData unsafe.Pointer) error {
 	f := begin()
-	return c.try(f, 46, uintptr(device), uintptr(pipelineCache), f.pointer(unsafe.Pointer(pDataSize)), f.pointer(pData))
+	return c.try(f, 47, uintptr(device), uintptr(pipelineCache), f.pointer(unsafe.Pointer(pDataSize)), f.pointer(pData))
 }
 
 func (c *Commands) GetQueryPoolResults(device Device, queryPool QueryPool, firstQuery uint32, queryCount uint32, dataSize uintptr, pData unsafe.Pointer, stride uint64, flags uint32) error {
 	f := begin()
-	return c.try(f, 47, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), f.pointer(pData), uintptr(stride), uintptr(flags))
+	return c.try(f, 48, uintptr(device), uintptr(queryPool), uintptr(firstQuery), uintptr(queryCount), uintptr(dataSize), f.pointer(pData), uintptr(stride), uintptr(flags))
 }
 
 func (c *Commands) GetSemaphoreCounterValue(device Device, semaphore Semaphore, pValue *uint64) error {
 	f := begin()
-	return c.try(f, 48, uintptr(device), uintptr(semaphore), f.pointer(unsafe.Pointer(pValue)))
+	return c.try(f, 49, uintptr(device), uintptr(semaphore), f.pointer(unsafe.Pointer(pValue)))
 }
 
 func (c *Commands) MapMemory(device Device, memory DeviceMemory, offset uint64, size uint64, flags uint32, ppData *unsafe.Pointer) error {
 	f := begin()
-	return c.try(f, 49, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), f.pointer(unsafe.Pointer(ppData)))
+	return c.try(f, 50, uintptr(device), uintptr(memory), uintptr(offset), uintptr(size), uintptr(flags), f.pointer(unsafe.Pointer(ppData)))
 }
 
 func (c *Commands) QueueSubmit(queue Queue, submitCount uint32, pSubmits *SubmitInfo, fence Fence) error {
 	f := begin()
-	return c.try(f, 50, uintptr(queue), uintptr(submitCount), f.pointer(unsafe.Pointer(pSubmits)), uintptr(fence))
+	return c.try(f, 51, uintptr(queue), uintptr(submitCount), f.pointer(unsafe.Pointer(pSubmits)), uintptr(fence))
 }
 
 func (c *Commands) QueueWaitIdle(queue Queue) error {
 	f := begin()
-	return c.try(f, 51, uintptr(queue))
+	return c.try(f, 52, uintptr(queue))
 }
 
 func (c *Commands) WaitSemaphores(device Device, pWaitInfo *SemaphoreWaitInfo, timeout uint64) error {
 	f := begin()
-	return c.try(f, 52, uintptr(device), f.pointer(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
+	return c.try(f, 53, uintptr(device), f.pointer(unsafe.Pointer(pWaitInfo)), uintptr(timeout))
 }
