@@ -1,7 +1,7 @@
 // Tune times variants of the generated kernels on a GPU, and prints the best of
 // each as the lines of internal/lower/tuned.txt.
 //
-//	tune [-device cuda] [-for 2m] [-log FILE] KINDS:LENGTHS...
+//	tune [-device cuda] [-for 2m] [-only REGEXP] [-log FILE] KINDS:LENGTHS...
 //	tune transform,correlate:1023,65536 channelize:64
 //
 // The kinds are transform, real, double, correlate, references, spectrum and channelize. Each is timed through the
@@ -16,6 +16,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -30,13 +31,14 @@ func main() {
 	device := flag.String("device", "cuda", "the GPU")
 	duration := flag.Duration("for", 2*time.Minute, "how long to search")
 	log := flag.String("log", "tune.log", "the file of measurements")
+	only := flag.String("only", "", "a regular expression that picks kernels by their keys, such as 'inverse|bank'")
 	isWorker := flag.Bool(workerFlag, false, "act as one of the processes that compile and time")
 	flag.Parse()
 	var err error
 	if *isWorker {
 		err = serve(*device, os.Stdin, os.Stdout)
 	} else {
-		err = run(*device, flag.Args(), time.Now().Add(*duration), *log)
+		err = run(*device, flag.Args(), *only, time.Now().Add(*duration), *log)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "tune:", err)
@@ -66,8 +68,12 @@ func parse(args []string) (all []work, _ error) {
 	return all, nil
 }
 
-func run(device string, args []string, deadline time.Time, logPath string) error {
+func run(device string, args []string, only string, deadline time.Time, logPath string) error {
 	works, err := parse(args)
+	if err != nil {
+		return err
+	}
+	wanted, err := regexp.Compile(only)
 	if err != nil {
 		return err
 	}
@@ -75,7 +81,7 @@ func run(device string, args []string, deadline time.Time, logPath string) error
 	if err != nil {
 		return err
 	}
-	s := &search{log: log, waiting: works}
+	s := &search{log: log, wanted: wanted, waiting: works}
 	var (
 		gpu sync.Mutex
 		wg  sync.WaitGroup

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -31,6 +32,7 @@ type job struct {
 
 type search struct {
 	log     io.Writer
+	wanted  *regexp.Regexp
 	mu      sync.Mutex
 	waiting []work // whose kernels are not known yet
 	jobs    []*job
@@ -80,7 +82,7 @@ func (s *search) record(t trial, r reply) error {
 	defer s.mu.Unlock()
 	if t.Variant.Radices == nil {
 		for _, f := range r.Kernels {
-			if s.find(f) < 0 {
+			if s.find(f) < 0 && s.wanted.MatchString(f.TuningKey(r.Target)) {
 				s.jobs = append(s.jobs, newJob(t.Work, f, r))
 			}
 		}

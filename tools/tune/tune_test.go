@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"regexp"
 	"testing"
 
 	. "github.com/gpudsp/gpudsp/internal/devtest"
@@ -10,7 +11,7 @@ import (
 func TestEachKindIsTimedAndChecked(t *testing.T) {
 	OpenCL(t, func(e Env) {
 		b, now := Must(newBench(e.Kind, 1<<16)), func() error { return nil }
-		s := &search{log: io.Discard, waiting: Must(parse([]string{"transform,real,double,correlate,references,spectrum,channelize:12"}))}
+		s := &search{log: io.Discard, wanted: regexp.MustCompile(""), waiting: Must(parse([]string{"transform,real,double,correlate,references,spectrum,channelize:12"}))}
 		var last trial
 		for range len(kinds) + 1 {
 			last, _ = s.next()
