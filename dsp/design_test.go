@@ -225,7 +225,7 @@ func TestBadDesignsAreRefused(t *testing.T) {
 		"cutoff is 0,": Err(dsp.Lowpass(0, 0.1, 60)), "width is 0": Err(dsp.Lowpass(0.1, 0, 60)), "past 0.5": Err(dsp.Lowpass(0.45, 0.2, 60)),
 		"at most 140": Err(dsp.Lowpass(0.1, 0.1, 141)), "must rise": Err(dsp.Bandpass(0.3, 0.2, 0.01, 60)), "below 0": Err(dsp.Bandpass(0.01, 0.2, 0.1, 60)),
 		"span 0": Err(dsp.RootRaisedCosine(0.3, 4, 0)), "order is 0": Err(dsp.ButterworthLowpass(0, 0.1)), "order is 65": Err(dsp.ButterworthHighpass(65, 0.1)),
-		"cutoff is 0.5": Err(dsp.DCBlocker(0.5)), "constant is 0": Err(dsp.Deemphasis(0)),
+		"cutoff is 0.5": Err(dsp.DCBlocker(0.5)), "constant is 0": Err(dsp.Deemphasis(0)), "1e+09 samples": Err(dsp.Deemphasis(75e-6)),
 	} {
 		Refused(t, err, gpudsp.ErrInvalid, text)
 	}

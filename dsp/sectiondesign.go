@@ -40,11 +40,12 @@ func DCBlocker(cutoff float64) ([]Section, error) {
 }
 
 // Deemphasis designs one section that has the step response of an RC low-pass filter, and a gain
-// of 1 at DC. Its pole is exp(-1/timeConstant). The time constant is in samples, above 0 and up to
+// of 1 at DC. Its pole is exp(-1/timeConstant). The time constant is in samples, from 0.01 to
 // 1e9: for broadcast FM it is the sample rate times 75e-6 in the Americas, and 50e-6 in Europe.
 func Deemphasis(timeConstant float64) ([]Section, error) {
-	if !(timeConstant > 0 && timeConstant <= maxTimeConstant) {
-		return nil, failed("de-emphasis", core.Invalidf("the time constant is %v, and must be above 0 and at most %g", timeConstant, maxTimeConstant))
+	const least = 0.01 // below which the section does nothing, as it would with a time in seconds
+	if !(timeConstant >= least && timeConstant <= maxTimeConstant) {
+		return nil, failed("de-emphasis", core.Invalidf("the time constant is %v, and must be from %g to %g samples", timeConstant, least, maxTimeConstant))
 	}
 	pole := math.Exp(-1 / timeConstant)
 	return []Section{{B0: 1 - pole, A1: -pole}}, nil
