@@ -41,12 +41,12 @@ type engine struct {
 	correlator correlate.Correlation
 	summers    map[int]*summer // by stride
 
-	// Tables. turns and steps have an entry for each band and coarse Doppler.
-	turns         gpudsp.MutView[uint64]
-	steps         gpudsp.MutView[float64]
-	filter, signs gpudsp.MutView[float32]
-	fineTurns     gpudsp.MutView[complex64]
-	spectra       gpudsp.View[complex64] // of the codes
+	// Tables. turns, phasors and steps have an entry for each band and coarse Doppler.
+	turns              gpudsp.MutView[uint64]
+	steps              gpudsp.MutView[float64]
+	filter, signs      gpudsp.MutView[float32]
+	phasors, fineTurns gpudsp.MutView[complex64]
+	spectra            gpudsp.View[complex64] // of the codes
 
 	moments gpudsp.MutView[float64]
 	peaks   gpudsp.MutView[dsp.Peak]
@@ -221,16 +221,18 @@ func (g *grid) lanczos() lanczos { return lanczos(max(1, g.lagStep())) }
 
 func (e *engine) loadTables(m *plan.Maker) {
 	var (
-		turns []uint64
-		steps []float64
+		turns   []uint64
+		steps   []float64
+		phasors []complex64
 	)
 	for _, band := range e.bands() {
 		for c := range e.coarse() {
 			offset, doppler := e.targets[band.lo].offset, e.coarseDoppler(c)
 			turns, steps = append(turns, e.turn(offset, doppler)), append(steps, e.driftingPeriod(offset, doppler)/float64(e.lags))
+			phasors = append(phasors, complex64(op.Phasor(turns[len(turns)-1])))
 		}
 	}
-	e.turns, e.steps = plan.Upload(m, turns), plan.Upload(m, steps)
+	e.turns, e.phasors, e.steps = plan.Upload(m, turns), plan.Upload(m, phasors), plan.Upload(m, steps)
 	e.filter, e.fineTurns = plan.Upload(m, e.lanczos().table()), plan.Upload(m, e.grid.fineTurns())
 }
 

@@ -26,7 +26,7 @@ type mirroring struct {
 }
 
 func (g *grid) mirroring(stride int) (m mirroring) {
-	const mostPairs, mostTurns, mostPowers, mostProducts = 5, 25, 64, 1500
+	const mostPairs, mostTurns, mostPowers, mostProducts = 5, 25, 24, 1500
 	pairs, most := layout.CeilDiv(g.fine(), 2), mostPairs
 	if pairs > mostPairs { // the turns cannot be constants
 		most = min(most, mostTurns/max(1, g.coherent/2))

@@ -24,7 +24,7 @@ const complexBytes = 8
 func (e *engine) bytes() (fixed, perCoarse, perPair, leastWork float64) {
 	span, rowLen, codes := float64(e.span(e.longestStride())), float64(e.rowLen()), float64(len(e.targets))
 	fixed = codes*(float64(e.components)*(rowLen*complexBytes+float64(e.signsLen())*4)+float64(e.bins())*24) + // codes, and rows of cells
-		float64(len(e.bands())*e.coarse())*16 + float64(e.lanczos().tableLen())*4 + float64(e.fine()*(e.coherent+1))*complexBytes + 1<<15 // tuning, and small tables
+		float64(len(e.bands())*e.coarse())*24 + float64(e.lanczos().tableLen())*4 + float64(e.fine()*(e.coherent+1))*complexBytes + 1<<15 // tuning, and small tables
 	perCoarse = span*float64(e.lags)*complexBytes + float64(e.fine()*e.lags)*4 // a resampled row, and its part of a surface
 	return fixed, perCoarse, span * rowLen * complexBytes * float64(e.components), 4 * complexBytes * rowLen
 }

@@ -139,10 +139,11 @@ func newDechirper(m *plan.Maker) (d dechirper) {
 }
 
 // A resampler makes each row of out from x: mixed by that row's turn, and then resampled with its
-// step. A row starts again after wrap of its length elements.
+// step. A row starts again after wrap of its length elements, which is at least half of them.
 type resampler struct {
 	*plan.Routine
 	out, x, turns, steps, filter *expr.Buffer
+	phasors                      *expr.Buffer // of the turns
 	n, rows, length, wrap        expr.Expr
 }
 
@@ -150,16 +151,18 @@ func newResampler(m *plan.Maker, width lanczos) (r resampler) {
 	p := new(op.Program)
 	r.out, r.x = p.Output("out", op.FormatOf[complex64]()), p.Input("x", op.FormatOf[complex64]())
 	r.turns, r.steps, r.filter = p.Input("turns", op.FormatOf[uint64]()), p.Input("steps", op.FormatOf[float64]()), p.Input("filter", op.FormatOf[float32]())
+	r.phasors = p.Input("phasors", op.FormatOf[complex64]())
 	r.n, r.rows, r.length, r.wrap = p.Scalar("n", expr.Int64), p.Scalar("rows", expr.Int64), p.Scalar("row_len", expr.Int64), p.Scalar("wrap", expr.Int64)
 	reach := expr.FloatSetting("reach", expr.Float64, lobes*float64(width))
 	span, pitch := expr.IntSetting("span", expr.Int32, width.span()), expr.IntSetting("pitch", expr.Int32, width.pitch())
 
 	l := p.Loop("baseband", r.rows, r.length)
-	turn, left := r.turns.At(l.Row), l.Column.Rem(r.wrap).To(expr.Float64).Mul(r.steps.At(l.Row)).Sub(reach)
+	column, wrap := l.Column.To(expr.Float64), r.wrap.To(expr.Float64)
+	turn, left := r.turns.At(l.Row), expr.If(column.Less(wrap), column, column.Sub(wrap)).Mul(r.steps.At(l.Row)).Sub(reach)
 	whole := expr.Ceil.Of(left)
-	first, step, zero := whole.To(expr.Int64), phasor(turn), expr.Zero(expr.Float32)
+	first, step, zero := whole.To(expr.Int64), r.phasors.At(l.Row).Parts(), expr.Zero(expr.Float32)
 	entry := whole.Sub(left).To(expr.Float32).MulAdd(pitch.To(expr.Float32), expr.Float(0.5)).To(expr.Int32) // that of the first sample
-	sum := expr.Iterate(span, 0, []expr.Expr{zero.Re, zero.Im}, func(k expr.Expr, sum []expr.Expr) []expr.Expr {
+	sum := expr.Iterate(span, 2*lobes, []expr.Expr{zero.Re, zero.Im}, func(k expr.Expr, sum []expr.Expr) []expr.Expr {
 		tap := span.Plus(-1).Sub(k) // by Horner's rule it is turned by so many steps
 		i := first.Add(tap.To(expr.Int64))
 		sample := r.x.AtIf(i.To(expr.Uint64).Less(r.n.To(expr.Uint64)), i).Parts()

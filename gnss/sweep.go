@@ -64,6 +64,7 @@ func (s *sweep) resample(band, first, coarse int) error {
 	c.BindPart(r.out, s.resampled.Use(), 0, coarse*length)
 	s.bindSamples(&c, r.x)
 	c.BindPart(r.turns, s.turns.Use(), table, coarse)
+	c.BindPart(r.phasors, s.phasors.Use(), table, coarse)
 	c.BindPart(r.steps, s.steps.Use(), table, coarse)
 	c.Bind(r.filter, s.filter.Use())
 	c.Set(r.n, s.length)
