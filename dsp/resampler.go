@@ -29,6 +29,7 @@ type Resampler[In Sample, Out float32 | complex64] struct{ b *block }
 
 // NewResampler returns a resampler for calls of up to maxInput samples. The number of taps, up and
 // down are each at most 2²². A real Out needs a real In and no shift.
+// Its options are [WithShift], [WithScale], [WithCentre] and [WithBackend].
 func NewResampler[In Sample, Out float32 | complex64](s *gpudsp.Stream, taps []float32, up, down, maxInput int, opts ...Option) (*Resampler[In, Out], error) {
 	b, err := newResampler(s, op.FormatOf[In](), op.FormatOf[Out](), taps, up, down, maxInput, opts)
 	if err != nil {
