@@ -22,7 +22,7 @@ template <class V> __device__ V f(V x, size_t r, size_t i, const float* window, 
 	storeSource = `#define index 0
 template <class V> __device__ V f(V x, size_t r, size_t i, int* calls, void*) {
   atomicAdd(calls + i, 1 + r);
-  return {x.y, x.x + i};
+  return {x.y, x.x + i % 1009};  // a large i would round x.x away
 }`
 )
 
@@ -56,7 +56,7 @@ func (c callbackTrial) check(what string, got, in []complex128, shape []int, dir
 	}
 	want := times(dftN(in, shape, len(shape), int(dir)), map[cufft.Direction]float64{cufft.Forward: 0.5, cufft.Inverse: 0.25}[dir])
 	for i, z := range want {
-		got[i] -= complex(0, float64(i%c.n))
+		got[i] -= complex(0, float64(i%c.n%1009))
 		want[i] = complex(imag(z), real(z))
 	}
 	if e := RelErr(got, want); !(e < 2e-5) {

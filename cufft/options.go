@@ -40,7 +40,7 @@ type Backend int
 const (
 	// Auto is Generated where that is faster and the batch is large enough to repay compiling it, and
 	// Vendor elsewhere or if NVRTC is absent. Where either could be the faster, the first plan times both on
-	// about 256 MiB of its own, and the kernel cache keeps the answer. On OpenCL and Vulkan Auto is always Generated.
+	// about 256 MiB of its own, and the kernel cache keeps a clear answer. On OpenCL and Vulkan Auto is always Generated.
 	Auto Backend = iota
 	// Vendor is cuFFT on CUDA, and the module's own FFT on the CPU device.
 	// OpenCL and Vulkan have none.

@@ -3,9 +3,7 @@ package cufft_test
 import (
 	"errors"
 	"fmt"
-	"github.com/gpudsp/gpudsp/internal/blobcache"
 	"math"
-	"os"
 	"reflect"
 	"slices"
 	"testing"
@@ -193,25 +191,17 @@ func TestUnsetPlans(t *testing.T) {
 }
 
 // No rule tells which is the faster at this length, so the first plan times both. Either may win.
-func TestAutoKeepsToWhatItHasTimed(t *testing.T) {
+func TestAutoTimesACloseCall(t *testing.T) {
 	CUDA(t, func(e Env) {
 		NeedNVRTC(e)
 		const n, batch = 1024 * 3, 700
-		e.Setenv("GPUDSP_CACHE", e.TempDir())
-		Check(e, blobcache.Kernels.Clear())
-		kept := func() int { return len(Must(os.ReadDir(blobcache.Kernels.Dir()))) }
-		plan := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch)))
-		if kept() != 2 {
-			e.Errorf("the cache has %d files, want a kernel and a verdict", kept())
-		}
-		blobcache.Kernels.ClearMemory()
-		if again := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch))); again.Backend() != plan.Backend() {
-			e.Errorf("got %v, and then %v", plan.Backend(), again.Backend())
-		}
-		x := Noise[complex64](1, n)
+		plan, x := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch))), Noise[complex64](1, n)
 		data := Upload(e, x)
-		if Check(e, plan.ExecuteRows(data, data.View(), cufft.Forward, 1)); e.StandIn == nil {
+		Check(e, plan.ExecuteRows(data, data.View(), cufft.Forward, 1))
+		if e.StandIn == nil {
 			Matches(e, "the spectrum", Download(e, data), DFT(x, -1))
+		} else if calls := e.StandIn.Calls("cufftExecC2C"); calls < 15 {
+			e.Errorf("cuFFT ran %d times", calls)
 		}
 	})
 }

@@ -62,14 +62,14 @@ func (g *Generator) foresee(p *op.Pipeline) verdict {
 		return generated
 	case usual && (n < 512 || n <= 8192 && bits.OnesCount(uint(n)) == 1):
 		return library
-	case usual && n%1023 == 0: // the lengths of GNSS codes
+	case oneAxis && n%1023 == 0 && n <= lower.Longest(g.target) && sweep.Smooth(n): // the lengths of GNSS codes
 		return generated
 	}
 	return unknown
 }
 
 // faster returns whichever of a pipeline's executables is the faster. Where that cannot be foreseen it
-// races the two, and keeps the verdict beside the compiled kernels.
+// races the two, and keeps a verdict that it can trust beside the compiled kernels.
 func (c Compiler) faster(p *op.Pipeline, limit int, build func(verdict) (device.Executable, error)) (device.Executable, error) {
 	v := c.Generator.foresee(p)
 	if v != unknown {
@@ -89,15 +89,16 @@ func (c Compiler) faster(p *op.Pipeline, limit int, build func(verdict) (device.
 		return nil, err
 	}
 	ours, err := build(generated)
+	steady := false
 	if err != nil {
 		ours = nil
 	} else if ours.Generated() {
-		v, err = c.race(p, rows, [...]device.Executable{library: theirs, generated: ours})
+		v, steady, err = c.race(p, rows, [...]device.Executable{library: theirs, generated: ours})
 	}
 	if v == generated {
 		ours, theirs = theirs, ours
 	}
-	if v != unknown {
+	if steady {
 		blobcache.Kernels.Put(key, []byte{byte(v)})
 	}
 	if errors.Is(err, device.ErrOutOfMemory) { // the library's plan did fit
@@ -138,8 +139,9 @@ func bytesOf(a op.Array, rows int) int {
 	return n * a.Size()
 }
 
-// race times two executables of a plain transform, on zeros in memory of its own.
-func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_ verdict, err error) {
+// race times two executables of a plain transform, on zeros in memory of its own. Its times are
+// not steady while other work has the GPU.
+func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_ verdict, steady bool, err error) {
 	var a device.Args
 	a.Scalars[p.Rows.Int] = uint64(rows)
 	if transforms, _ := p.Split(); transforms[0].Sign != nil && transforms[0].Sign.Op == expr.Scalar {
@@ -149,12 +151,12 @@ func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_
 	for _, e := range rivals {
 		need, err := e.Prepare(&a)
 		if work = max(work, need); err != nil {
-			return unknown, err
+			return unknown, false, err
 		}
 	}
 	q, err := c.NewQueue(0)
 	if err != nil {
-		return unknown, err
+		return unknown, false, err
 	}
 	var taken []device.Mem
 	defer func() {
@@ -166,21 +168,29 @@ func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_
 	for _, size := range []int{bytesOf(p.Source, rows), bytesOf(p.Sink.Array, rows), max(work, 1)} {
 		m, err := q.Alloc(size, true)
 		if err != nil {
-			return unknown, err
+			return unknown, false, err
 		}
 		taken = append(taken, m)
 	}
 	a.Buffers[p.Source.Planes[0].Slot], a.Buffers[p.Sink.Planes[0].Slot], a.Work = taken[0], taken[1], taken[2]
-	times := [2]time.Duration{time.Hour, time.Hour}
-	for round := range 8 { // in turn, since a GPU's clock speeds up
-		own, start := a, time.Now()
-		if err := errs.First(rivals[round%2].Run(q, &own), rivals[round%2].Run(q, &own), rivals[round%2].Run(q, &own), q.Sync()); err != nil {
-			return unknown, err
+	var times [2][]time.Duration
+	for round := range 2 * 5 { // in turn, since a GPU's clock speeds up
+		e, own, start := rivals[round%2], a, now()
+		if err := errs.First(e.Run(q, &own), e.Run(q, &own), e.Run(q, &own), q.Sync()); err != nil {
+			return unknown, false, err
 		}
-		times[round%2] = min(times[round%2], time.Since(start))
+		times[round%2] = append(times[round%2], now().Sub(start))
 	}
-	if times[generated] < times[library] {
-		return generated, nil
+	steady = true
+	for _, all := range times {
+		slices.Sort(all)
+		steady = steady && all[len(all)-2] < all[0]*9/8 // the slowest may have loaded code
 	}
-	return library, nil
+	if times[generated][0] < times[library][0] {
+		return generated, steady, nil
+	}
+	return library, steady, nil
 }
+
+// now is what tests replace.
+var now = time.Now

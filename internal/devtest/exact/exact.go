@@ -86,27 +86,44 @@ func product(lengths []int) int {
 	return n
 }
 
-// bin sums the bin whose phase moves on by so many places of the circle with each step along an axis.
+// addTurned adds (x + iy) times a point of the circle to the parts of a complex sum.
+func addTurned(re, im *sum, x, y float64, point complex128) {
+	re.addProduct(x, real(point))
+	re.addProduct(y, -imag(point))
+	im.addProduct(x, imag(point))
+	im.addProduct(y, real(point))
+}
+
+// bin sums the bin whose phase moves on by so many places of the circle with each step along an axis. It takes
+// the last axis in runs, which share their points, since a long circle is in no cache.
 func (s Sample) bin(circle []complex128, shape, steps []int) complex128 {
+	point := func(turn int) complex128 { return complex(real(circle[turn]), float64(s.Sign)*imag(circle[turn])) }
+	last := len(shape) - 1
+	points, further := make([]complex128, min(shape[last], 1024)), 0
+	for j := range points {
+		points[j], further = point(further), (further+steps[last])%s.N
+	}
 	var re, im sum
 	x := s.X
 	var walk func(axis, turn int)
 	walk = func(axis, turn int) {
-		for range shape[axis] {
-			if axis < len(shape)-1 {
+		if axis < last {
+			for range shape[axis] {
 				walk(axis+1, turn)
-			} else {
-				cos, sin := real(circle[turn]), float64(s.Sign)*imag(circle[turn])
-				re.addProduct(x[0], cos)
-				re.addProduct(x[1], -sin)
-				im.addProduct(x[0], sin)
-				im.addProduct(x[1], cos)
-				x = x[2:]
+				turn = (turn + steps[axis]) % s.N
 			}
-			if turn += steps[axis]; turn >= s.N {
-				turn -= s.N
-			}
+			return
 		}
+		for run := range slices.Chunk(x[:2*shape[last]], 2*len(points)) {
+			var runRe, runIm sum
+			for j, p := range points[:len(run)/2] {
+				addTurned(&runRe, &runIm, run[2*j], run[2*j+1], p)
+			}
+			addTurned(&re, &im, runRe.sum, runIm.sum, point(turn))
+			addTurned(&re, &im, runRe.lost, runIm.lost, point(turn))
+			turn = (turn + further) % s.N
+		}
+		x = x[2*shape[last]:]
 	}
 	walk(0, 0)
 	return complex(re.sum+re.lost, im.sum+im.lost)
