@@ -26,7 +26,8 @@ type config struct {
 }
 
 // WithBackend chooses between generated kernels and the vendor's FFT with small kernels
-// around it. On CUDA the default, [cufft.Auto], is the first wherever one kernel is enough.
+// around it. On CUDA the default, [cufft.Auto], is the first wherever one kernel is enough, and for
+// most batches of 2²¹ samples or more.
 func WithBackend(b cufft.Backend) Option {
 	return Option{"WithBackend", func(c *config) { c.backend = b }}
 }

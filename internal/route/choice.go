@@ -56,7 +56,7 @@ func (g *Generator) foresee(p *op.Pipeline) verdict {
 		return generated
 	case p.Most < (repaysCompile+n-1)/n || n < 64 || strided(p.Source) || strided(p.Sink.Array):
 		return library
-	case spares && (!oneAxis || !sweep.Smooth(n) && rest == 1 && 2*n > lower.Longest(g.target)): // our convolution would take three passes
+	case spares && (!oneAxis || !sweep.Smooth(n) && rest == 1 && n*p.Precision().Size()/2 > lower.Longest(g.target)): // our convolution would take three passes
 		return library
 	case spares:
 		return generated
@@ -80,7 +80,8 @@ func (c Compiler) faster(p *op.Pipeline, limit int, build func(verdict) (device.
 		return build(library)
 	}
 	transforms, _ := p.Split()
-	key := blobcache.Key(sha256.Sum256(fmt.Appendf(nil, "race 1 %q %v %v %v %v %d", c.Model, transforms[0].Kind, p.Source.Format, p.Source.Axes, p.Sink.Axes, limit)))
+	key := blobcache.Key(sha256.Sum256(fmt.Appendf(nil, "race 1 %q %v %v %v %v %v %d",
+		c.Model, transforms[0].Kind, p.Source.Format, p.Source.Planes[0].Writable, p.Source.Axes, p.Sink.Axes, limit)))
 	if kept, ok := blobcache.Kernels.Get(key); ok && len(kept) == 1 && verdict(kept[0]) < unknown {
 		return build(verdict(kept[0]))
 	}

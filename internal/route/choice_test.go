@@ -1,6 +1,7 @@
 package route
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -77,6 +78,26 @@ func TestARaceIsKeptOnlyIfItIsSteady(t *testing.T) {
 				t.Errorf("%+v: plan %d took %d runs", c, plan, gpu.runs)
 			}
 			gpu.open--
+		}
+	}
+}
+
+type idle struct{}
+
+func (idle) Run(device.Queue, *device.Args) error { return nil }
+func (idle) Close() error                         { return nil }
+
+func TestAutoLeavesToTheLibraryWhatPassesTheWorkLimit(t *testing.T) {
+	const n = 1 << 15
+	asked := errors.New("the library was asked")
+	compiler := GPU(kir.Target{SharedMemory: 48 << 10, MaxThreads: 1024}, 1<<40, func(*kir.Kernel) (Kernel, error) { return idle{}, nil })
+	compiler.Library = func(FFTSpec) (FFT, error) { return nil, asked }
+	for limit, want := range map[int]error{8 * n: nil, 8*n - 1: asked} {
+		p, rows, pairs := &op.Program{WorkLimit: limit}, layout.Pack(1024, n), op.FormatOf[complex64]()
+		pipe := p.From("test", p.InputArray("src", pairs, rows), p.Count("rows", expr.Int64))
+		pipe.Then(op.Forward, op.Scale{By: p.Scalar("scale", expr.Float32)}).Store(p.OutputArray("dst", pairs, rows))
+		if _, err := compiler.Compile(p); !errors.Is(err, want) {
+			t.Errorf("a limit of %d gives %v, want %v", limit, err, want)
 		}
 	}
 }

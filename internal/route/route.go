@@ -119,7 +119,11 @@ func (c Compiler) pipeline(program *op.Program, p *op.Pipeline, limit int) (devi
 	}
 	build := func(v verdict) (device.Executable, error) {
 		if v == generated {
-			if e, err := c.generateWithin(program, p, limit, false); !errors.Is(err, stderrors.ErrUnsupported) {
+			e, err := c.generateWithin(program, p, limit, false)
+			if steps, ok := e.(*chunks); err == nil && ok && limit > 0 && steps.relayed > limit { // the library may need less
+				err = errs.First(e.Close(), device.ErrOutOfMemory)
+			}
+			if !errors.Is(err, stderrors.ErrUnsupported) && !errors.Is(err, device.ErrOutOfMemory) {
 				return e, err
 			}
 		}
