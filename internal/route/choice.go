@@ -27,6 +27,8 @@ const (
 	raceBytes, mostRaceBytes = 128 << 20, 1 << 30
 	// libraryPrime is the largest prime factor that cuFFT needs no convolution for.
 	libraryPrime = 127
+	// longestChirp keeps the host's work on a convolution's tables, which no cache holds, to a fraction of a second.
+	longestChirp = 1 << 20
 )
 
 // A verdict says which is the faster.
@@ -55,6 +57,8 @@ func (g *Generator) foresee(p *op.Pipeline) verdict {
 	case usual && fused:
 		return generated
 	case p.Most < (repaysCompile+n-1)/n || n < 64 || strided(p.Source) || strided(p.Sink.Array):
+		return library
+	case !sweep.Smooth(n) && n > longestChirp:
 		return library
 	case spares && (!oneAxis || !sweep.Smooth(n) && rest == 1 && n*p.Precision().Size()/2 > lower.Longest(g.target)): // our convolution would take three passes
 		return library
