@@ -13,6 +13,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/expr"
+	"github.com/gpudsp/gpudsp/internal/layout"
 	"github.com/gpudsp/gpudsp/internal/lower"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/sweep"
@@ -50,23 +51,25 @@ func (g *Generator) foresee(p *op.Pipeline) verdict {
 	}
 	fused := len(transforms) > 1 || p.Sink.Kind != op.StoreSink || p.Source.Repeat != nil
 	spares := fused || len(p.Links) > 1 || !p.Source.Plain() || !p.Sink.Plain()
-	usual := oneAxis && p.Precision() == expr.Float32 && transforms[0].Kind == op.ComplexToComplex && n <= lower.Longest(g.target) && sweep.Smooth(n)
+	smooth, longest := sweep.Smooth(n), lower.Longest(g.target)
+	oneLine := oneAxis && smooth && n <= longest
+	usual := oneLine && p.Precision() == expr.Float32 && transforms[0].Kind == op.ComplexToComplex
 	strided := func(a op.Array) bool { return len(a.Axes) > 1 && a.Axes[len(a.Axes)-1].Stride > 1 }
 	_, rest := codelet.SmallPrimes(n, libraryPrime)
 	switch {
 	case usual && fused:
 		return generated
-	case p.Most < (repaysCompile+n-1)/n || n < 64 || strided(p.Source) || strided(p.Sink.Array):
+	case p.Most < layout.CeilDiv(repaysCompile, n) || n < 64 || strided(p.Source) || strided(p.Sink.Array):
 		return library
-	case !sweep.Smooth(n) && n > longestChirp:
+	case !smooth && n > longestChirp:
 		return library
-	case spares && (!oneAxis || !sweep.Smooth(n) && rest == 1 && n*p.Precision().Size()/2 > lower.Longest(g.target)): // our convolution would take three passes
+	case spares && (!oneAxis || !smooth && rest == 1 && n*p.Precision().Size()/2 > longest): // our convolution would take three passes
 		return library
 	case spares:
 		return generated
 	case usual && (n < 512 || n <= 8192 && bits.OnesCount(uint(n)) == 1):
 		return library
-	case oneAxis && n%1023 == 0 && n <= lower.Longest(g.target) && sweep.Smooth(n): // the lengths of GNSS codes
+	case oneLine && n%1023 == 0: // the lengths of GNSS codes
 		return generated
 	}
 	return unknown
