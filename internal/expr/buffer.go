@@ -24,6 +24,9 @@ func NewTable(name string, precision Type, values func() ([]complex128, error)) 
 	return &Buffer{Name: name, Type: precision, Pair: true, Values: values}
 }
 
+// ReadOnly reports whether a kernel may assume that nothing changes the buffer under its loads.
+func (b *Buffer) ReadOnly() bool { return !b.Writable && !b.Swapped }
+
 // ElementSize returns the bytes of one element.
 func (b *Buffer) ElementSize() int {
 	if b.Pair {

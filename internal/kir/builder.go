@@ -264,7 +264,7 @@ func (b *Builder) useBuffer(buffer *expr.Buffer, written bool) {
 		p := Param{Buffer: buffer}
 		if b.streams[buffer] {
 			p.Caching = Streaming
-		} else if !buffer.Writable && !buffer.Swapped {
+		} else if buffer.ReadOnly() {
 			p.Caching = ReadOnly
 		}
 		i, k.Buffers = len(k.Buffers), append(k.Buffers, p)

@@ -135,7 +135,7 @@ func (p *printer) arguments(k *kir.Kernel, tableOffsets []int) {
 	p.values[kir.Group] = p.do(opIAdd, p.scalar(expr.Uint32), p.builtIn("group", builtInWorkgroupID), next("first_group"))
 	p.values[kir.Groups] = next("groups")
 	for _, b := range k.Buffers {
-		p.address[b.Buffer], p.readOnly[b.Buffer] = next(b.Name), !b.Writable && !b.Swapped
+		p.address[b.Buffer], p.readOnly[b.Buffer] = next(b.Name), b.ReadOnly()
 	}
 	if k.Tables != nil {
 		tables := next("tables")
