@@ -321,3 +321,4 @@ linters:
 formatters:
   enable:
     - gofmt
+    - goimports

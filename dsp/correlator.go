@@ -1,7 +1,6 @@
 package dsp
 
 import (
-	"github.com/gpudsp/gpudsp/internal/correlate"
 	"math"
 
 	"github.com/pkg/errors"
@@ -9,6 +8,7 @@ import (
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/plan"
 )

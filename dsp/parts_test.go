@@ -2,11 +2,11 @@ package dsp_test
 
 import (
 	"errors"
-	"github.com/gpudsp/gpudsp"
-	"github.com/gpudsp/gpudsp/dsp"
 	"testing"
 
+	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/dsp"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 	"github.com/gpudsp/gpudsp/internal/kir"
 	"github.com/gpudsp/gpudsp/internal/lower"

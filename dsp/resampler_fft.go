@@ -1,11 +1,11 @@
 package dsp
 
 import (
-	"github.com/gpudsp/gpudsp/internal/correlate"
 	"math/cmplx"
 	"slices"
 
 	"github.com/gpudsp/gpudsp"
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"github.com/gpudsp/gpudsp/internal/expr"
 	"github.com/gpudsp/gpudsp/internal/hostmem"
 	"github.com/gpudsp/gpudsp/internal/layout"

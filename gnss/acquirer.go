@@ -3,7 +3,6 @@ package gnss
 import (
 	"context"
 	"encoding/binary"
-	"github.com/gpudsp/gpudsp/internal/op"
 
 	"github.com/pkg/errors"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/gpudsp/gpudsp/cufft"
 	"github.com/gpudsp/gpudsp/dsp"
 	"github.com/gpudsp/gpudsp/internal/errs"
+	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/plan"
 )
 

@@ -2,14 +2,14 @@ package gnss
 
 import (
 	"cmp"
-	"github.com/gpudsp/gpudsp/internal/correlate"
-	"github.com/gpudsp/gpudsp/internal/layout"
 	"math"
 	"slices"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/dsp"
+	"github.com/gpudsp/gpudsp/internal/correlate"
 	"github.com/gpudsp/gpudsp/internal/hostmem"
+	"github.com/gpudsp/gpudsp/internal/layout"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/plan"
 )

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
-	"github.com/gpudsp/gpudsp/internal/survey"
 	"math"
 	"os"
 	"path/filepath"
@@ -21,6 +20,7 @@ import (
 	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/bench"
 	"github.com/gpudsp/gpudsp/cmd/gpudsp/internal/doctor"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
+	"github.com/gpudsp/gpudsp/internal/survey"
 )
 
 var recordRelease = flag.String("record", "", "also save the present flags, JSON fields and files, as those of the release with this `name`")

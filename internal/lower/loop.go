@@ -1,10 +1,11 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/gpudsp/gpudsp/internal/expr"
 	"github.com/gpudsp/gpudsp/internal/kir"
 	"github.com/gpudsp/gpudsp/internal/op"
-	"slices"
 )
 
 const (

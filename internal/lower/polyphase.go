@@ -1,12 +1,13 @@
 package lower
 
 import (
+	"slices"
+
 	"github.com/gpudsp/gpudsp/internal/expr"
 	"github.com/gpudsp/gpudsp/internal/hostmem"
 	"github.com/gpudsp/gpudsp/internal/kir"
 	"github.com/gpudsp/gpudsp/internal/layout"
 	"github.com/gpudsp/gpudsp/internal/op"
-	"slices"
 )
 
 const (

@@ -7,7 +7,6 @@ package route
 
 import (
 	stderrors "errors"
-	"github.com/gpudsp/gpudsp/internal/sweep"
 
 	"github.com/pkg/errors"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/kir"
 	"github.com/gpudsp/gpudsp/internal/lower"
 	"github.com/gpudsp/gpudsp/internal/op"
+	"github.com/gpudsp/gpudsp/internal/sweep"
 )
 
 // A Kernel is a compiled loop or pipeline, which needs no preparing.

@@ -3,13 +3,13 @@
 package cpu
 
 import (
-	"github.com/gpudsp/gpudsp/internal/fir"
 	"runtime"
 	"sync"
 	"time"
 
 	"github.com/gpudsp/gpudsp/internal/chain"
 	"github.com/gpudsp/gpudsp/internal/device"
+	"github.com/gpudsp/gpudsp/internal/fir"
 	"github.com/gpudsp/gpudsp/internal/hostmem"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/raw"
