@@ -8,11 +8,14 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/gpudsp/gpudsp"
 	"github.com/gpudsp/gpudsp/cufft"
+	"github.com/gpudsp/gpudsp/internal/core"
+	"github.com/gpudsp/gpudsp/internal/device"
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
@@ -278,6 +281,31 @@ func TestLostHandleLeavesOtherHandlesBuffers(t *testing.T) {
 		}
 		_, s := Open(e, e.Kind)
 		holds(e, s, b.View(), ramp(3))
+	})
+}
+
+// Otherwise a program that closes a device to recover from a fault, or to get its memory back, could open it too soon.
+func TestCloseWaitsForWhatTheCollectorIsReleasing(t *testing.T) {
+	if !InChild(t) { // where no other test has left a handle open
+		return
+	}
+	Each(t, func(e Env) {
+		var begun, released atomic.Bool
+		closing := make(chan struct{})
+		Must((*core.Device)(e.Device).NewResource("test", func(device.Device) (core.Parts, error) {
+			return core.Parts{Mem: core.Token, Release: func() error {
+				begun.Store(true)
+				<-closing
+				time.Sleep(50 * time.Millisecond)
+				released.Store(true)
+				return nil
+			}}, nil
+		}))
+		collected := Collected(begun.Load)
+		close(closing)
+		if Check(e, e.Device.Close()); !collected || !released.Load() {
+			e.Errorf("collected: %v; released when Close returned: %v", collected, released.Load())
+		}
 	})
 }
 

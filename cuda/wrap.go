@@ -39,7 +39,7 @@ func Wrap[T gpudsp.Element](d *gpudsp.Device, ptr driver.CUdeviceptr, n int, rel
 		if err := checkForeign(gpu, uint64(ptr), n, elem); err != nil {
 			return core.Parts{}, err
 		}
-		return core.Parts{Mem: cudadev.MemAt(ptr, n*elem), Release: func() error {
+		return core.Parts{Mem: cudadev.MemAt(ptr, n*elem), CallsBack: release != nil, Release: func() error {
 			if !settled.Swap(true) || release == nil {
 				return nil
 			}

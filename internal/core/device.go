@@ -28,13 +28,14 @@ type handle struct {
 
 // hardware is the state that all handles to one device share.
 type hardware struct {
-	backend device.Device
-	source  device.Source
-	info    device.Info
-	serial  int    // orders devices, for work that spans two
-	service *queue // frees what several streams used; no user work goes here
-	handles int    // guarded by registry.mu
-	cache   cache
+	backend  device.Device
+	source   device.Source
+	info     device.Info
+	serial   int    // orders devices, for work that spans two
+	service  *queue // frees what several streams used; no user work goes here
+	handles  int    // guarded by registry.mu
+	cache    cache
+	releases releases
 
 	streams   atomic.Int32 // how many users have open
 	captures  atomic.Int32 // len(capturers), for a test without the lock
@@ -114,7 +115,7 @@ func newDevice(source device.Source) (*hardware, error) {
 		resources: map[*resource]struct{}{},
 		capturers: map[int]struct{}{},
 	}
-	dev.issued.L = &dev.mu
+	dev.issued.L, dev.releases.changed.L = &dev.mu, &dev.mu
 	dev.service = newQueue(dev, service)
 	return dev, nil
 }
@@ -273,6 +274,7 @@ func (dev *hardware) closeResources() error {
 	for _, r := range resources {
 		err = errs.First(err, r.close())
 	}
+	dev.releases.waitForLost()
 	return err
 }
 

@@ -2,6 +2,7 @@ package core
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -42,6 +43,31 @@ func startCleanup(c cleanup) {
 		defer func() { <-c.lane }()
 		_ = c.release() // nobody is left to tell
 	}()
+}
+
+// releases counts those of a device's resources that are being released.
+type releases struct {
+	changed   sync.Cond
+	lost      int // by cleanups
+	callbacks int // by users' functions
+}
+
+func (r *releases) add(lost, callbacks int) {
+	r.changed.L.Lock()
+	defer r.changed.L.Unlock()
+	r.lost += lost
+	r.callbacks += callbacks
+	r.changed.Broadcast()
+}
+
+// waitForLost waits for the cleanups, which keep the backend open. It gives up while a user's
+// function runs, since that may be the caller, or be waiting for it.
+func (r *releases) waitForLost() {
+	r.changed.L.Lock()
+	defer r.changed.L.Unlock()
+	for r.lost > 0 && r.callbacks == 0 {
+		r.changed.Wait()
+	}
 }
 
 // collectLost gives the cleanups of what is unreachable a moment to run, and reports

@@ -42,6 +42,8 @@ type Parts struct {
 	Release func() error
 	// Queued means that Release may be called while that work is still queued.
 	Queued bool
+	// CallsBack means that Release runs a user's function.
+	CallsBack bool
 }
 
 // Token stands for the memory of a resource that has none to show, so that its
@@ -68,10 +70,15 @@ func (d *Device) NewResource(kind string, create func(device.Device) (Parts, err
 
 func releaseWhenIdle(parts Parts) func(*resource) error {
 	return func(r *resource) error {
-		if parts.Queued {
-			return parts.Release()
+		var err error
+		if !parts.Queued {
+			err = waitAll(r.log.pending())
 		}
-		return errs.First(waitAll(r.log.pending()), parts.Release())
+		if parts.CallsBack {
+			r.dev.releases.add(0, 1)
+			defer r.dev.releases.add(0, -1)
+		}
+		return errs.First(err, parts.Release())
 	}
 }
 
@@ -88,7 +95,7 @@ func (dev *hardware) track(handle *anchor, kind string, mem device.Mem, l lane, 
 		return nil, errs.First(closed("device"), res.close())
 	}
 	r := &Resource{res: res, device: handle}
-	r.cleanup = whenLost(r, l, res.close)
+	r.cleanup = whenLost(r, l, res.closeLost)
 	return r, nil
 }
 
@@ -127,6 +134,12 @@ func (r *resource) close() error {
 		return nil
 	}
 	return r.unref()
+}
+
+func (r *resource) closeLost() error {
+	r.dev.releases.add(1, 0)
+	defer r.dev.releases.add(-1, 0)
+	return r.close()
 }
 
 // retain takes a reference, unless r is closed.

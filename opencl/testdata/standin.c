@@ -1,5 +1,6 @@
-// A stand-in for an OpenCL library, for one thread at a time. It has several platforms, counts
-// what is alive, and can fail any call. It does each command at once, and runs no kernels.
+// A stand-in for an OpenCL library. It has several platforms, counts what is alive, and can fail
+// any call. It does each command at once, and runs no kernels. Its counts are atomic, because
+// the collector releases what a test has dropped from other threads.
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 // The test reads and writes these through standin_get and standin_set, by number.
 enum { ALIVE, FAIL_IN, FAULT, COMPILED, BARRIERS, GENERATION, EXECUTION_STATUS, LAUNCH_STATUS, EMBEDDED_FP_CONFIG, COUNTERS };
-static intptr_t counter[COUNTERS];
+static _Atomic intptr_t counter[COUNTERS];
 intptr_t standin_get(intptr_t which) { return counter[which]; }
 void standin_set(intptr_t which, intptr_t value) { counter[which] = value; }
 
@@ -18,10 +19,10 @@ static int status(void) { return counter[FAIL_IN] > 0 && --counter[FAIL_IN] == 0
 
 // Each device claims a gibibyte, and finds only this much when buffers are first written.
 enum { CAPACITY = 16 << 20 };
-static size_t resident;
+static _Atomic size_t resident;
 
 typedef struct {
-	int references;
+	_Atomic int references;
 	size_t size;
 	char *bytes, *host;
 } object;
@@ -177,7 +178,7 @@ object *clCreateProgramWithSource(object *context, uint32_t n, void *texts, void
 	return create(error);
 }
 object *clCreateProgramWithBinary(object *context, uint32_t n, void *devices, size_t *sizes, void **binaries, void *results, int *error) {
-	if (sizes[0] == 8 && memcmp(binaries[0], &counter[GENERATION], 8) == 0) return create(error);
+	if (sizes[0] == 8 && memcmp(binaries[0], &(intptr_t){counter[GENERATION]}, 8) == 0) return create(error);
 	*error = INVALID_BINARY;
 	return NULL;
 }
