@@ -233,7 +233,7 @@ func (e *engine) loadTables(m *plan.Maker) {
 		}
 	}
 	e.turns, e.phasors, e.steps = plan.Upload(m, turns), plan.Upload(m, phasors), plan.Upload(m, steps)
-	e.filter, e.fineTurns = plan.Upload(m, e.lanczos().table()), plan.Upload(m, e.grid.fineTurns())
+	e.filter, e.fineTurns = plan.Upload(m, e.baseband.Weights), plan.Upload(m, e.grid.fineTurns())
 }
 
 // allocate makes the buffers, all of which the cut counts.

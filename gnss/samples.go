@@ -138,39 +138,18 @@ func newDechirper(m *plan.Maker) (d dechirper) {
 	return d
 }
 
-// A resampler makes each row of out from x: mixed by that row's turn, and then resampled with its
-// step. A row starts again after wrap of its length elements, which is at least half of them.
+// A resampler is the baseband of a search, with a row for each of some coarse Dopplers.
 type resampler struct {
 	*plan.Routine
-	out, x, turns, steps, filter *expr.Buffer
-	phasors                      *expr.Buffer // of the turns
-	n, rows, length, wrap        expr.Expr
+	*op.Baseband
 }
 
-func newResampler(m *plan.Maker, width lanczos) (r resampler) {
-	p := new(op.Program)
-	r.out, r.x = p.Output("out", op.FormatOf[complex64]()), p.Input("x", op.FormatOf[complex64]())
-	r.turns, r.steps, r.filter = p.Input("turns", op.FormatOf[uint64]()), p.Input("steps", op.FormatOf[float64]()), p.Input("filter", op.FormatOf[float32]())
-	r.phasors = p.Input("phasors", op.FormatOf[complex64]())
-	r.n, r.rows, r.length, r.wrap = p.Scalar("n", expr.Int64), p.Scalar("rows", expr.Int64), p.Scalar("row_len", expr.Int64), p.Scalar("wrap", expr.Int64)
-	reach := expr.FloatSetting("reach", expr.Float64, lobes*float64(width))
-	span, pitch := expr.IntSetting("span", expr.Int32, width.span()), expr.IntSetting("pitch", expr.Int32, width.pitch())
-
-	l := p.Loop("baseband", r.rows, r.length)
-	column, wrap := l.Column.To(expr.Float64), r.wrap.To(expr.Float64)
-	turn, left := r.turns.At(l.Row), expr.If(column.Less(wrap), column, column.Sub(wrap)).Mul(r.steps.At(l.Row)).Sub(reach)
-	whole := expr.Ceil.Of(left)
-	first, step, zero := whole.To(expr.Int64), r.phasors.At(l.Row).Parts(), expr.Zero(expr.Float32)
-	entry := whole.Sub(left).To(expr.Float32).MulAdd(pitch.To(expr.Float32), expr.Float(0.5)).To(expr.Int32) // that of the first sample
-	sum := expr.Iterate(span, 2*lobes, []expr.Expr{zero.Re, zero.Im}, func(k expr.Expr, sum []expr.Expr) []expr.Expr {
-		tap := span.Plus(-1).Sub(k) // by Horner's rule it is turned by so many steps
-		i := first.Add(tap.To(expr.Int64))
-		sample := r.x.AtIf(i.To(expr.Uint64).Less(r.n.To(expr.Uint64)), i).Parts()
-		next := step.MulAdd(expr.Complex{Re: sum[0], Im: sum[1]}, sample.Scale(r.filter.At(entry.Add(tap.Mul(pitch)))))
-		return []expr.Expr{next.Re, next.Im}
-	})
-	z := expr.Complex{Re: sum[0], Im: sum[1]}.Mul(carrier(turn, first))
-	l.Do(op.Store(r.out, l.Row.Mul(r.length).Add(l.Column), z.Re, z.Im))
-	r.Routine = m.Define(p)
-	return r
+func newResampler(m *plan.Maker, width lanczos) resampler {
+	p, b := new(op.Program), &op.Baseband{Weights: width.table(), Reach: lobes * float64(width), Span: width.span(), Pitch: width.pitch()}
+	b.Dst, b.Samples = p.Output("out", op.FormatOf[complex64]()), p.Input("x", op.FormatOf[complex64]())
+	b.Turns, b.Steps, b.Filter = p.Input("turns", op.FormatOf[uint64]()), p.Input("steps", op.FormatOf[float64]()), p.Input("filter", op.FormatOf[float32]())
+	b.Phasors = p.Input("phasors", op.FormatOf[complex64]())
+	b.Len, b.Rows, b.Columns, b.Wrap = p.Scalar("n", expr.Int64), p.Scalar("rows", expr.Int64), p.Scalar("row_len", expr.Int64), p.Scalar("wrap", expr.Int64)
+	p.Passes = append(p.Passes, b)
+	return resampler{m.Define(p), b}
 }

@@ -61,16 +61,16 @@ func (s *sweep) run(bands [][]run) ([]row, error) {
 func (s *sweep) resample(band, first, coarse int) error {
 	r, length, table := &s.baseband, s.span(s.stride)*s.lags, band*s.coarse()+first
 	var c plan.Call
-	c.BindPart(r.out, s.resampled.Use(), 0, coarse*length)
-	s.bindSamples(&c, r.x)
-	c.BindPart(r.turns, s.turns.Use(), table, coarse)
-	c.BindPart(r.phasors, s.phasors.Use(), table, coarse)
-	c.BindPart(r.steps, s.steps.Use(), table, coarse)
-	c.Bind(r.filter, s.filter.Use())
-	c.Set(r.n, s.length)
-	c.Set(r.rows, coarse)
-	c.Set(r.length, length)
-	c.Set(r.wrap, s.periods(s.length)*s.lags)
+	c.BindPart(r.Dst, s.resampled.Use(), 0, coarse*length)
+	s.bindSamples(&c, r.Samples)
+	c.BindPart(r.Turns, s.turns.Use(), table, coarse)
+	c.BindPart(r.Phasors, s.phasors.Use(), table, coarse)
+	c.BindPart(r.Steps, s.steps.Use(), table, coarse)
+	c.Bind(r.Filter, s.filter.Use())
+	c.Set(r.Len, s.length)
+	c.Set(r.Rows, coarse)
+	c.Set(r.Columns, length)
+	c.Set(r.Wrap, s.periods(s.length)*s.lags)
 	return r.Run(s.stream, &c)
 }
 

@@ -1,5 +1,5 @@
-// Package fir runs the FIR filters of package op on the CPU: a polyphase filter and a filter bank.
-// Each core copies a piece of the signal to its part of the work area, as floats, and works on it
+// Package fir runs the FIR filters of package op on the CPU: a polyphase filter, a filter bank and a baseband.
+// Each core copies a piece of the signal to memory of its own, as floats, and works on it
 // there with the routines of package simd. No result depends on the number of cores.
 package fir
 

@@ -35,9 +35,10 @@ type Compiler struct {
 	NewQueue func(priority int) (device.Queue, error)
 	// Chain, which may be nil, runs a whole pipeline around the library's transforms, within a work limit.
 	Chain func(program *op.Program, p *op.Pipeline, limit int) (device.Executable, error)
-	// These run their passes faster than the definitions would. FilterBank may be nil.
+	// These run their passes faster than the definitions would. The last two may be nil.
 	Polyphase  func(*op.Polyphase) (device.Executable, error)
 	FilterBank func(*op.FilterBank) (device.Executable, error)
+	Baseband   func(*op.Baseband) (device.Executable, error)
 }
 
 // GPU returns the compiler of a GPU that can load kernels, and has buffers of up to some bytes.
@@ -68,9 +69,9 @@ func (c Compiler) Compile(program *op.Program) (device.Executable, error) {
 		case *op.Pipeline:
 			e, err = c.pipeline(&p, pass, p.WorkLimit)
 		case *op.Polyphase:
-			if e, err = c.Polyphase(pass); errors.Is(err, stderrors.ErrUnsupported) {
-				e, err = c.loop(pass.Loop())
-			}
+			e, err = improved(c, c.Polyphase, pass)
+		case *op.Baseband:
+			e, err = improved(c, c.Baseband, pass)
 		case *op.FilterBank:
 			e, err = c.filterBank(p, pass)
 		}
@@ -88,6 +89,16 @@ func (c Compiler) Compile(program *op.Program) (device.Executable, error) {
 func (c Compiler) loop(l *op.Loop) (device.Executable, error) {
 	k, err := c.Loop(l)
 	return single{Kernel: k}, err
+}
+
+// improved compiles a pass in the device's own way, if it has one that serves, and else as its definition.
+func improved[P interface{ Loop() *op.Loop }](c Compiler, own func(P) (device.Executable, error), pass P) (device.Executable, error) {
+	if own != nil {
+		if e, err := own(pass); !errors.Is(err, stderrors.ErrUnsupported) {
+			return e, err
+		}
+	}
+	return c.loop(pass.Loop())
 }
 
 func (c Compiler) filterBank(program op.Program, b *op.FilterBank) (device.Executable, error) {

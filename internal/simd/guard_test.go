@@ -88,7 +88,7 @@ func eachTrial[T Float](t *testing.T, checks ...func(*trial[T])) {
 
 func TestRoutinesAreRightAndStayInBounds(t *testing.T) {
 	t.Run("float32", func(t *testing.T) {
-		eachTrial(t, checkMaps[float32], checkFunctions[float32], checkWidening, checkNarrowing, checkArgMax, checkPasses[float32], checkTwist[float32], checkGrids[float32], checkFused[float32], checkFilters, checkMirror[float32])
+		eachTrial(t, checkMaps[float32], checkFunctions[float32], checkWidening, checkNarrowing, checkArgMax, checkPasses[float32], checkTwist[float32], checkGrids[float32], checkFused[float32], checkFilters, checkInterpolation, checkMirror[float32])
 	})
 	t.Run("float64", func(t *testing.T) {
 		eachTrial(t, checkMaps[float64], checkFunctions[float64], checkConversions, checkPasses[float64], checkTwist[float64], checkGrids[float64], checkMirror[float64])
@@ -115,10 +115,14 @@ func TestAShortBufferPanics(t *testing.T) {
 			return &Grid[float32]{Re: x, Im: x[1:], Paired: true, Down: 2 * v, Across: 2}
 		}
 		for name, call := range map[string]func(){
-			"Add":            func() { s.Add(enough[:2*v], enough, enough[:2*v-1]) },
-			"PowerAdd":       func() { s.PowerAdd(enough[:v], enough[:2*v-1], enough) },
-			"Product":        func() { s.Product(enough[:v], enough, enough, enough, enough[:2*v-1]) },
-			"Zip":            func() { s.Zip(enough[:2*v-1], enough[:v], enough) },
+			"Add":      func() { s.Add(enough[:2*v], enough, enough[:2*v-1]) },
+			"PowerAdd": func() { s.PowerAdd(enough[:v], enough[:2*v-1], enough) },
+			"Product":  func() { s.Product(enough[:v], enough, enough, enough, enough[:2*v-1]) },
+			"Zip":      func() { s.Zip(enough[:2*v-1], enough[:v], enough) },
+			"Mix":      func() { s.Mix(enough[:2*v], enough[:2*v-1], enough, enough) },
+			"Interpolate": func() {
+				s.Interpolate(enough[:2*v], enough[:2*v+13], new(NewInterpolator(enough, 8, 1)), 0, 1, make([]Place, v))
+			},
 			"LastPass":       func() { s.LastPass(enough[:16*v-1], 4, 2) },
 			"no butterflies": func() { s.LastPass(enough, 4, 0) },
 			"TwiddledPass":   func() { s.TwiddledPass(enough, enough[:11], 4, 1, 2) },

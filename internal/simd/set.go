@@ -80,6 +80,8 @@ const (
 	weighRoutine
 	spinRoutine
 	correlateRoutine
+	mixRoutine
+	interpolateRoutine
 	twiddledRoutines
 	lastRoutines       = twiddledRoutines + MaxRadix + 1
 	gatheringRoutines  = lastRoutines + MaxRadix + 1

@@ -49,6 +49,8 @@ var avx2F32 = listing{
 	weighRoutine:                      {avx2F32Weigh, 0, nil},
 	spinRoutine:                       {avx2F32Spin, 18, nil},
 	correlateRoutine:                  {avx2F32Correlate, 0, nil},
+	mixRoutine:                        {avx2F32Mix, 26, nil},
+	interpolateRoutine:                {avx2F32Interpolate, 68, nil},
 	twistRoutine:                      {avx2F32Twist, 150, nil},
 	gatherPairsRoutine:                {avx2F32GatherPairs, 10, nil},
 	gatherPlanesRoutine:               {avx2F32GatherPlanes, 6, nil},
@@ -178,6 +180,8 @@ func avx2F32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -307,6 +311,8 @@ var avx512F32 = listing{
 	weighRoutine:                      {avx512F32Weigh, 0, nil},
 	spinRoutine:                       {avx512F32Spin, 18, nil},
 	correlateRoutine:                  {avx512F32Correlate, 0, nil},
+	mixRoutine:                        {avx512F32Mix, 26, nil},
+	interpolateRoutine:                {avx512F32Interpolate, 92, nil},
 	twistRoutine:                      {avx512F32Twist, 326, nil},
 	gatherPairsRoutine:                {avx512F32GatherPairs, 10, nil},
 	gatherPlanesRoutine:               {avx512F32GatherPlanes, 6, nil},
@@ -436,6 +442,8 @@ func avx512F32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)

@@ -49,6 +49,8 @@ var neonF32 = listing{
 	weighRoutine:              {neonF32Weigh, 0, nil},
 	spinRoutine:               {neonF32Spin, 18, nil},
 	correlateRoutine:          {neonF32Correlate, 0, nil},
+	mixRoutine:                {neonF32Mix, 22, nil},
+	interpolateRoutine:        {neonF32Interpolate, 64, nil},
 	twistRoutine:              {neonF32Twist, 64, nil},
 	gatherPairsRoutine:        {neonF32GatherPairs, 8, nil},
 	gatherPlanesRoutine:       {neonF32GatherPlanes, 6, nil},
@@ -139,6 +141,8 @@ func neonF32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
+func neonF32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
+func neonF32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)

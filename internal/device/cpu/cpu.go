@@ -59,7 +59,10 @@ func (cpuDevice) Caps() device.Caps { return device.Caps{} }
 
 func (cpuDevice) Compile(p *op.Program) (device.Executable, error) {
 	loop := func(l *op.Loop) (route.Kernel, error) { return tile.Compile(l) }
-	return route.Compiler{Device: "the CPU device", Loop: loop, Chain: chain.Compile, Library: newFFT, Polyphase: fir.Polyphase, FilterBank: fir.FilterBank}.Compile(p)
+	return route.Compiler{
+		Device: "the CPU device", Loop: loop, Chain: chain.Compile, Library: newFFT,
+		Polyphase: fir.Polyphase, FilterBank: fir.FilterBank, Baseband: fir.Baseband,
+	}.Compile(p)
 }
 
 func (cpuDevice) Elapsed(start, end device.Event) (time.Duration, error) {

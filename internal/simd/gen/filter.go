@@ -10,7 +10,7 @@ func filterRoutines(t *target) []*routine {
 	if t.size != 4 {
 		return nil
 	}
-	return []*routine{band(t), weigh(t), spin(t), correlate(t)}
+	return []*routine{band(t), weigh(t), spin(t), correlate(t), mix(t), interpolate(t)}
 }
 
 func (r *routine) vector(in instruction) { r.write(r.printer.vector(in)) }
@@ -125,5 +125,49 @@ func spin(t *target) *routine {
 	return mapRoutine(t, "spin", []int{2 * t.bytes, 2 * t.size, 0}, func(g *graph, p []address) {
 		by := g.product(pair{g.access(broadcast, p[1]), g.access(broadcast, p[1].plus(t.size))}, g.loadElement(p[2]))
 		g.storeElement(p[0], g.product(g.loadElement(p[0]), by))
+	})
+}
+
+// mix is spin from the pairs at b to those at a, with its factors at c and d.
+func mix(t *target) *routine {
+	return mapRoutine(t, "mix", []int{2 * t.bytes, 2 * t.bytes, 2 * t.size, 0}, func(g *graph, p []address) {
+		by := g.product(pair{g.access(broadcast, p[2]), g.access(broadcast, p[2].plus(t.size))}, g.loadElement(p[3]))
+		g.storePairs(p[0], g.product(g.loadPairs(p[1]), by))
+	})
+}
+
+// tapsAtOnce is as in package simd.
+const tapsAtOnce = 8
+
+// interpolate adds, to each pair of n times two vectors at a, the sum of tapsAtOnce pairs of b times as many of c. The
+// table d says for each how many bytes into b and c those start.
+func interpolate(t *target) *routine {
+	return mapRoutine(t, "interpolate", []int{2 * t.bytes, 0, 0, 16 * t.lanes()}, func(g *graph, p []address) {
+		products := func(result int) (sum *node) {
+			for offset := 0; offset < 2*tapsAtOnce*t.size; offset += t.bytes {
+				x := g.load(address{base: p[1].base, table: p[3].base, entry: 2 * result, offset: offset})
+				tap := g.load(address{base: p[2].base, table: p[3].base, entry: 2*result + 1, offset: offset})
+				if sum == nil {
+					sum = g.do(mul, x, tap)
+				} else {
+					sum = g.do(mulAdd, x, tap, sum)
+				}
+			}
+			return sum
+		}
+		// Quad q of sums[i] has the real parts of result 2q+i and of the one a vector later, and then their imaginary parts.
+		var sums [2]*node
+		for i := range sums {
+			var quads []*node
+			for result := i; result < t.lanes()/2; result += 2 {
+				a, b := products(result), products(result+t.lanes()/2)
+				quads = append(quads, g.do(add, g.do(zipLow, a, b), g.do(zipHigh, a, b)))
+			}
+			sums[i] = g.sumQuads(quads)
+		}
+		for i, op := range []opcode{unzipEven, unzipOdd} {
+			to := p[0].plus(i * t.bytes)
+			g.store(to, g.do(add, g.do(op, sums[0], sums[1]), g.load(to)))
+		}
 	})
 }

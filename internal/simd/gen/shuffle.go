@@ -46,6 +46,19 @@ func (g *graph) crossQuads(a, b *node) (even, odd *node) {
 	return g.do(evenQuads, a, b), g.do(oddQuads, a, b)
 }
 
+// sumQuads takes as many vectors as one has quads. Quad i of the result is the sum of the quads of vector i.
+func (g *graph) sumQuads(vectors []*node) *node {
+	if len(vectors) == 1 {
+		return vectors[0]
+	}
+	var halved []*node
+	for i := 0; i < len(vectors); i += 2 {
+		even, odd := g.crossQuads(vectors[i], vectors[i+1])
+		halved = append(halved, g.do(add, even, odd))
+	}
+	return g.sumQuads(halved)
+}
+
 // permutations give the source of each lane, for a target that permutes.
 var permutations = []struct {
 	name   string
