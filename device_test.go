@@ -65,6 +65,7 @@ func TestHandlesShareBuffersAndCloseIndependently(t *testing.T) {
 }
 
 func TestMemoryFigures(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		const size = 64 << 20
 		allocated := func() int64 { return Must(e.Device.Memory()).Allocated }
@@ -100,6 +101,7 @@ func TestTooMuchIsOutOfMemory(t *testing.T) {
 }
 
 func TestFullDeviceRecovers(t *testing.T) {
+	Alone(t)
 	if testing.Short() {
 		t.Skip("fills the device")
 	}

@@ -16,6 +16,7 @@ import (
 // While one goroutine waits in a download behind long work, another closes that
 // stream's buffers and uses a second stream. The work must still be running then.
 func TestNothingBlocksBehindABusyStream(t *testing.T) {
+	Alone(t)
 	if testing.Short() {
 		t.Skip("the sanitizer runs work at once")
 	}
@@ -40,6 +41,7 @@ func TestNothingBlocksBehindABusyStream(t *testing.T) {
 
 // Each mark lies beside a place where a driver's count of 32 bits would wrap.
 func TestClearAndCopyPast4GiB(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		size := 1<<32 + 1<<30 + 5
 		if testing.Short() || e.Device.Info().TotalMemory < 48<<30 {

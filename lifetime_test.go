@@ -20,6 +20,7 @@ import (
 )
 
 func TestManyGoroutinesOnAnyThread(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		const n = 1024
 		var wg sync.WaitGroup
@@ -310,6 +311,7 @@ func TestCloseWaitsForWhatTheCollectorIsReleasing(t *testing.T) {
 }
 
 func TestLostBuffersMakeRoom(t *testing.T) {
+	Alone(t)
 	if testing.Short() {
 		t.Skip("fills the device")
 	}

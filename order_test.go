@@ -32,6 +32,7 @@ func TestReadWaitsForWriteAndWriteForRead(t *testing.T) {
 // what they give when done one after another. The ranges are many and small, so
 // that the logs overflow and are merged, and events are reused.
 func TestStreamsAgreeWithASequentialModel(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		const n = 600
 		for seed := range uint64(Size(4, 12)) {
@@ -80,6 +81,7 @@ func TestStreamsAgreeWithASequentialModel(t *testing.T) {
 
 // Whole-buffer writes from several goroutines must never be seen mixed.
 func TestConcurrentStreamsNeverTear(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		n := Size(1<<12, 1<<20)
 		shared := Keep(e, Must(gpudsp.Alloc[int32](e.Stream, n)))

@@ -4,6 +4,7 @@
 #   bench/acquire.sh GPUDSP [SEED...]      seed 1 by default
 #
 # It needs nvcc, and python3 with NumPy. The first seed is timed, and all are checked.
+# gpudsp runs on CUDA, unless $GPUDSP_TEST_DEVICE names another device.
 set -euo pipefail
 [ $# -ge 1 ] || { echo "usage: acquire.sh GPUDSP [SEED...]" >&2; exit 2; }
 here=$(dirname "$0")
@@ -12,10 +13,11 @@ trap 'rm -rf "$folder"' EXIT
 nvcc -O3 -arch=native "$here/acquire_c.cu" -lcufft -o "$folder/acquire_c"
 
 python3 - "$here" "$folder" "$@" <<'PYTHON'
-import json, re, statistics, subprocess, sys
+import json, os, re, statistics, subprocess, sys
 
 here, folder, gpudsp, *seeds = sys.argv[1:]
 recording, ROUNDS = folder + "/signal.cf32", 5
+device = os.environ.get("GPUDSP_TEST_DEVICE", "cuda")
 
 
 def run(*command):
@@ -24,7 +26,7 @@ def run(*command):
 
 def acquire(truth):
     """Returns the seconds and the C/N0 of what was found, all of which must be true."""
-    result = json.loads(run(gpudsp, "acquire", recording, *"--rate 8M --if 0 --coherent 20ms --sums 14 --device cuda --json".split()))
+    result = json.loads(run(gpudsp, "acquire", recording, "--device", device, *"--rate 8M --if 0 --coherent 20ms --sums 14 --json".split()))
     assert len(result["satellites"]) == 32 and result["doppler_step_hz"] <= 12.5
     found = []
     for s in filter(lambda s: s["detected"], result["satellites"]):

@@ -15,6 +15,7 @@ import (
 )
 
 func TestMoreThan2To31Elements(t *testing.T) {
+	Alone(t)
 	Each(t, func(e Env) {
 		const elements = 1<<31 + 1<<17
 		if testing.Short() || e.Device.Info().TotalMemory < 20<<30 {
@@ -53,6 +54,7 @@ func TestMoreThan2To31Elements(t *testing.T) {
 
 // cuFFT may refuse a length with large prime factors in a plan of so many elements.
 func TestRoughLengthsPast2To32Elements(t *testing.T) {
+	Alone(t)
 	EachBuiltIn(t, func(e Env) {
 		const elements = 1<<32 + 1<<20
 		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {
@@ -77,6 +79,7 @@ func TestRoughLengthsPast2To32Elements(t *testing.T) {
 // A tone at a quarter of the rate, plus an impulse at sample 1, has a known value in
 // every bin.
 func TestOneTransformOfMoreThan2To31Elements(t *testing.T) {
+	Alone(t)
 	EachBuiltIn(t, func(e Env) {
 		const n = 1<<31 + 1<<28
 		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {

@@ -35,6 +35,7 @@ func checkTone(e Env, n int) {
 }
 
 func TestPlanThatDoesNotFit(t *testing.T) {
+	Alone(t)
 	CUDA(t, func(e Env) {
 		checkTone(e, 1024)
 		leaveFree(e, 2<<30)
@@ -62,6 +63,7 @@ func TestHugePlanIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestIdleMemoryIsGivenUpForAPlan(t *testing.T) {
+	Alone(t)
 	CUDA(t, func(e Env) {
 		const room, prime = 1 << 30, 4_000_037
 		checkTone(e, 10007) // cuFFT loads its code
@@ -77,6 +79,7 @@ func TestIdleMemoryIsGivenUpForAPlan(t *testing.T) {
 
 // In one piece the work area would be 4 GiB or more.
 func TestLargeBatchIsSplit(t *testing.T) {
+	Alone(t)
 	CUDA(t, func(e Env) {
 		n, batch := Size(131, 4099), Size(9001, 30001)
 		leaveFree(e, int64(Size(48<<20, 2<<30)))
@@ -96,6 +99,7 @@ func TestLargeBatchIsSplit(t *testing.T) {
 // cuFFT compiles kernels for many of these lengths, which takes minutes until the
 // driver has cached them.
 func TestManyPlansLeaveMemoryFlat(t *testing.T) {
+	Alone(t)
 	CUDA(t, func(e Env) {
 		src, dst := Upload(e, Noise[complex64](1, 6000)), Alloc[complex64](e, 6000)
 		var free [2]int64

@@ -154,9 +154,20 @@ func getsEverySymbol(e Env, scene gnss.Scene, h histories, from float64) {
 
 // onOneDevice is for tests of the loops, which are the same on every device.
 func onOneDevice(t *testing.T) Env {
+	Alone(t)
 	e := Env{T: t}
 	e.Device, e.Stream = Open(t, Default)
 	return e
+}
+
+// eachSeed runs a test for several seeds at once, since simulating takes most of the time.
+func eachSeed(t *testing.T, seeds uint64, test func(e Env, seed uint64)) {
+	for seed := range seeds {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			test(onOneDevice(t), seed)
+		})
+	}
 }
 
 func randomSky(seed uint64, signal gnss.Signal, rate float64, cn0s ...float64) gnss.Scene {
@@ -171,11 +182,10 @@ func randomSky(seed uint64, signal gnss.Signal, rate float64, cn0s ...float64) g
 }
 
 func TestTrackingGetsEverySymbolFrom39dBHzUp(t *testing.T) {
-	e := onOneDevice(t)
-	for seed := range pick[uint64](1, 20) {
+	eachSeed(t, pick[uint64](1, 20), func(e Env, seed uint64) {
 		scene := randomSky(seed, gnss.GPSL1CA(), pick(2.1e6, 4e6), 39, 39, 39, 45, 50)
 		getsEverySymbol(e, scene, trackScene(e, scene, simulated(scene, pick(1.6, 10))), 1)
-	}
+	})
 }
 
 func TestTrackingIsAlikeOnEveryDevice(t *testing.T) {
@@ -198,11 +208,10 @@ func TestManyChannelsAreTracked(t *testing.T) {
 }
 
 func TestTrackingHoldsLockAt30dBHz(t *testing.T) {
-	e := onOneDevice(t)
-	for seed := range pick[uint64](2, 60) {
+	eachSeed(t, pick[uint64](2, 60), func(e Env, seed uint64) {
 		scene := randomSky(seed, pick(toySignal(255, 1, 20), gnss.GPSL1CA()), pick(600e3, 2.1e6), 30)
 		getsEverySymbol(e, scene, trackScene(e, scene, simulated(scene, pick(4.0, 10))), 2)
-	}
+	})
 }
 
 func TestTrackingHoldsLockAsASatelliteFades(t *testing.T) {
@@ -220,8 +229,7 @@ func TestTrackingHoldsLockAsASatelliteFades(t *testing.T) {
 }
 
 func TestASatelliteThatVanishesIsUnlockedUntilItReturns(t *testing.T) {
-	e := onOneDevice(t)
-	for seed := range pick[uint64](1, 20) {
+	eachSeed(t, pick[uint64](1, 20), func(e Env, seed uint64) {
 		scene := randomSky(seed, gnss.GPSL1CA(), 2.1e6, 50, 43, 40)
 		hidden := scene
 		hidden.Emitters = append(slices.Clone(scene.Emitters), scene.Emitters[2])
@@ -230,14 +238,14 @@ func TestASatelliteThatVanishesIsUnlockedUntilItReturns(t *testing.T) {
 		for prn, until := range map[int]float64{2: math.Inf(1), 3: 1.3} {
 			for _, o := range h[prn] {
 				if o.Time > 0.2 && o.Time < 0.6 && !o.Locked || o.Time > 1 && o.Time < until && (o.Locked || o.Synchronised || len(o.Symbols) > 0 || o.CN0 > 31) {
-					t.Fatalf("seed %d: got %+v", seed, o)
+					e.Fatalf("seed %d: got %+v", seed, o)
 				}
 			}
 		}
 		if wrong := followsEmitter(e, scene, 0, h[1], 1) + followsEmitter(e, scene, 2, h[3], 3); wrong > 0 {
-			t.Errorf("seed %d: %d symbols are wrong", seed, wrong)
+			e.Errorf("seed %d: %d symbols are wrong", seed, wrong)
 		}
-	}
+	})
 }
 
 func TestEveryKindOfSignalIsTracked(t *testing.T) {
@@ -254,6 +262,7 @@ func TestEveryKindOfSignalIsTracked(t *testing.T) {
 	}
 	for i, k := range kinds {
 		t.Run(fmt.Sprint(k.name, "/", k.prn), func(t *testing.T) {
+			t.Parallel()
 			e, signal := onOneDevice(t), Must(gnss.SignalByName(k.name))
 			scene := randomSky(uint64(i), signal, max(1.3*signal.ChipRate*float64(1+min(len(signal.Subcarrier), 1)), 2.2e6), pick(44.0, 41))
 			scene.Emitters[0].PRN, scene.Partner, scene.IF = k.prn, signal.Partner != nil, -41e3

@@ -228,13 +228,22 @@ func Refused(tb testing.TB, err, kind error, texts ...string) {
 	}
 }
 
+// Alone skips a test while tools/gputest has other processes on the GPU, and that then runs it by itself. It is for
+// tests that fill the GPU's memory or measure it, and for those that wait so often that each turn of another process counts.
+func Alone(tb testing.TB) {
+	tb.Helper()
+	if os.Getenv("GPUDSP_TEST_SHARED") != "" {
+		tb.Skipf("%s needs the GPU to itself", tb.Name())
+	}
+}
+
 const childVariable = "GPUDSP_TEST_CHILD"
 
 func isChild(t *testing.T) bool { return os.Getenv(childVariable) == t.Name() }
 
 // InChild runs the calling test again in a process of its own, and reports
 // whether this is that process. It is for tests that kill the GPU's context or
-// need the GPU to themselves.
+// need the only handle to it.
 func InChild(t *testing.T) bool {
 	t.Helper()
 	if isChild(t) {

@@ -50,6 +50,7 @@ func (w *world) finish() {
 }
 
 func TestModel(t *testing.T) {
+	Alone(t)
 	for _, tc := range []struct {
 		name                     string
 		goroutines, seeds, steps int
@@ -75,6 +76,7 @@ func TestModel(t *testing.T) {
 // cuFFT uploads a plan's tables in the background, and may share tables and code between plans. So this
 // runs plans at once, while others are being made and destroyed.
 func TestPlanChurn(t *testing.T) {
+	Alone(t)
 	CUDA(t, func(e Env) {
 		w := newWorld(e, setting{seed: *firstSeed, goroutines: 4, brisk: true})
 		w.steps = append(slices.Repeat([]step{(*worker).transformOnce, (*worker).transform, (*worker).refresh}, 5), (*worker).collect)

@@ -19,6 +19,7 @@ var (
 // The soak is the model's run at full speed, on one set of pools. With -v it reports each of its laps,
 // and its progress in between.
 func TestSoak(t *testing.T) {
+	Alone(t)
 	if OnGPU && testing.Short() {
 		t.Skip("the sanitizer has memory and threads of its own")
 	}

@@ -61,7 +61,7 @@ func bundle(out string, packages []string) (err error) {
 			return err
 		}
 	}
-	if _, err := goCommand(".", nil, "build", "-trimpath", "-ldflags=-s -w", "-o", out, "./cmd/gpudsp", "./tools/tune", "./tools/detection"); err != nil {
+	if _, err := goCommand(".", nil, "build", "-trimpath", "-ldflags=-s -w", "-o", out, "./cmd/gpudsp", "./tools/gputest", "./tools/tune", "./tools/detection"); err != nil {
 		return err
 	}
 	for name, variable := range map[string]string{"recordings": "GPUDSP_RECORDINGS", "formats": "GPUDSP_FORMATS"} {
@@ -133,7 +133,7 @@ func gpuPackages() (packages []string, err error) {
 		fields := strings.Fields(line)
 		differs := !strings.Contains(usual, line)
 		usesDevices := slices.ContainsFunc(fields[1:], func(f string) bool { return strings.HasSuffix(f, "/devtest") })
-		if len(fields) > 1 && (differs || usesDevices) {
+		if len(fields) > 1 && (differs || usesDevices) && fields[0] != module+"/tools/gputest" {
 			packages = append(packages, fields[0])
 		}
 	}
