@@ -1,18 +1,13 @@
 package vulkan
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/pkg/errors"
 
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/device/vulkan/vk"
-	"github.com/gpudsp/gpudsp/internal/errs"
 	"github.com/gpudsp/gpudsp/internal/native"
 )
 
@@ -23,64 +18,33 @@ const version12, version13 = 1<<22 | 2<<12, 1<<22 | 3<<12
 
 func versionText(v uint32) string { return fmt.Sprintf("%d.%d", v>>22&0x7f, v>>12&0x3ff) }
 
+// A Library is a loaded Vulkan library, with what it found.
+type Library = device.Library[*Source]
+
+var loader = device.Loader[*Source]{
+	Interface: "Vulkan", Variable: LibraryVariable, SystemFile: native.SystemFile("libvulkan.so.1", "libvulkan.1.dylib", "vulkan-1.dll"),
+	Search: search, Name: func(s *Source, name string) { s.info.Name = name },
+}
+
 // Driver finds the devices of every Vulkan driver.
-var Driver = device.Driver{Kind: "vulkan", Sources: sources}
+var Driver = loader.Driver()
 
-// sources has no error but ErrNoDevice. A desktop has Vulkan drivers that its owner never chose,
-// and a broken one must not fail a program that lists its devices.
-func sources() ([]device.Source, error) {
-	l, err := Load()
-	if err != nil {
-		return nil, err
-	}
-	if len(l.Sources) == 0 {
-		reasons := append([]string{l.File + " finds no Vulkan device"}, l.Unusable...)
-		return nil, errs.Errorf(device.ErrNoDevice, "%s", strings.Join(reasons, "; "))
-	}
-	found := make([]device.Source, len(l.Sources))
-	for i, s := range l.Sources {
-		found[i] = s
-	}
-	return found, nil
-}
+// Load is [device.Loader.Load] for Vulkan.
+func Load() (*Library, error) { return loader.Load() }
 
-// A Library is a loaded Vulkan library, with what it found. It does not change.
-type Library struct {
-	File     string
-	Sources  []*Source // the best first
-	Unusable []string  // what was left out, each with the reason
-}
-
-var libraries struct {
-	sync.Mutex
-	byFile map[string]*Library
-}
-
-// Load loads the library and lists its devices, once. If it cannot be loaded, the error is ErrNoDevice.
-func Load() (*Library, error) {
-	file := cmp.Or(os.Getenv(LibraryVariable), native.SystemFile("libvulkan.so.1", "libvulkan.1.dylib", "vulkan-1.dll"))
-	libraries.Lock()
-	defer libraries.Unlock()
-	if l := libraries.byFile[file]; l != nil {
-		return l, nil
-	}
+func search(l *Library) error {
 	defer native.GuardSignals()()
-	api, err := vk.Load(file)
+	api, err := vk.Load(l.File)
 	if err != nil {
-		return nil, errs.Mark(device.ErrNoDevice, errors.WithMessage(err, "no Vulkan library can be loaded"))
+		return err
 	}
-	l := &Library{File: file}
-	if err := l.findDevices(api); err != nil && !errors.Is(err, vk.ERROR_INCOMPATIBLE_DRIVER) { // which says that there is none
+	if err := findDevices(l, api); err != nil && !errors.Is(err, vk.ERROR_INCOMPATIBLE_DRIVER) { // which says that there is none
 		l.Unusable = append(l.Unusable, err.Error())
 	}
-	if libraries.byFile == nil {
-		libraries.byFile = map[string]*Library{}
-	}
-	libraries.byFile[file] = l
-	return l, nil
+	return nil
 }
 
-func (l *Library) findDevices(api *vk.Commands) error {
+func findDevices(l *Library, api *vk.Commands) error {
 	instance, err := newInstance(api)
 	if err != nil {
 		return err
@@ -96,10 +60,6 @@ func (l *Library) findDevices(api *vk.Commands) error {
 		} else {
 			l.Sources = append(l.Sources, s)
 		}
-	}
-	slices.SortStableFunc(l.Sources, func(a, b *Source) int { return cmp.Compare(a.Class, b.Class) })
-	for i, s := range l.Sources {
-		s.info.Name = fmt.Sprintf("vulkan:%d", i)
 	}
 	return err
 }
