@@ -92,33 +92,30 @@ func (c Compiler) faster(p *op.Pipeline, limit int, build func(verdict) (device.
 	if kept, ok := blobcache.Kernels.Get(key); ok && len(kept) == 1 && verdict(kept[0]) < unknown {
 		return build(verdict(kept[0]))
 	}
-	theirs, err := build(library)
-	if err != nil {
+	var rivals [2]device.Executable
+	var err error
+	if rivals[library], err = build(library); err != nil {
 		return nil, err
 	}
-	ours, err := build(generated)
-	steady := false
-	if err != nil {
-		ours = nil
-	} else if ours.Generated() {
-		v, steady, err = c.race(p, rows, [...]device.Executable{library: theirs, generated: ours})
-	}
-	if v == generated {
-		ours, theirs = theirs, ours
+	winner, steady := library, false
+	if rivals[generated], err = build(generated); err != nil {
+		rivals[generated] = nil
+	} else if rivals[generated].Generated() {
+		winner, steady, err = c.race(p, rows, rivals)
 	}
 	if steady {
-		blobcache.Kernels.Put(key, []byte{byte(v)})
+		blobcache.Kernels.Put(key, []byte{byte(winner)})
 	}
 	if errors.Is(err, device.ErrOutOfMemory) { // the library's plan did fit
 		err = nil
 	}
-	if ours != nil {
-		err = errs.First(err, ours.Close())
+	if loser := rivals[library+generated-winner]; loser != nil {
+		err = errs.First(err, loser.Close())
 	}
 	if err != nil {
-		return nil, errs.First(err, theirs.Close())
+		return nil, errs.First(err, rivals[winner].Close())
 	}
-	return theirs, nil
+	return rivals[winner], nil
 }
 
 // raceRows returns how many rows a race takes, or 0 if there can be none.
@@ -148,7 +145,7 @@ func bytesOf(a op.Array, rows int) int {
 }
 
 // race times two executables of a plain transform, on zeros in memory of its own. Its times are
-// not steady while other work has the GPU.
+// not steady while other work has the GPU. If it cannot be run, the library wins.
 func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_ verdict, steady bool, err error) {
 	var a device.Args
 	a.Scalars[p.Rows.Int] = uint64(rows)
@@ -159,12 +156,12 @@ func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_
 	for _, e := range rivals {
 		need, err := e.Prepare(&a)
 		if work = max(work, need); err != nil {
-			return unknown, false, err
+			return library, false, err
 		}
 	}
 	q, err := c.NewQueue(0)
 	if err != nil {
-		return unknown, false, err
+		return library, false, err
 	}
 	var taken []device.Mem
 	defer func() {
@@ -176,7 +173,7 @@ func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_
 	for _, size := range []int{bytesOf(p.Source, rows), bytesOf(p.Sink.Array, rows), max(work, 1)} {
 		m, err := q.Alloc(size, true)
 		if err != nil {
-			return unknown, false, err
+			return library, false, err
 		}
 		taken = append(taken, m)
 	}
@@ -185,7 +182,7 @@ func (c Compiler) race(p *op.Pipeline, rows int, rivals [2]device.Executable) (_
 	for round := range 2 * 5 { // in turn, since a GPU's clock speeds up
 		e, own, start := rivals[round%2], a, now()
 		if err := errs.First(e.Run(q, &own), e.Run(q, &own), e.Run(q, &own), q.Sync()); err != nil {
-			return unknown, false, err
+			return library, false, err
 		}
 		times[round%2] = append(times[round%2], now().Sub(start))
 	}
