@@ -156,6 +156,7 @@ linters:
             - github.com/gpudsp/gpudsp/internal/expr
             - github.com/gpudsp/gpudsp/internal/fir
             - github.com/gpudsp/gpudsp/internal/hostmem
+            - github.com/gpudsp/gpudsp/internal/iir
             - github.com/gpudsp/gpudsp/internal/kir
             - github.com/gpudsp/gpudsp/internal/layout
             - github.com/gpudsp/gpudsp/internal/lower
@@ -166,7 +167,7 @@ linters:
             - github.com/gpudsp/gpudsp/internal/simd
             - github.com/gpudsp/gpudsp/internal/tile
         route:
-          files: ["${base-path}/internal/{chain,fir,route,tile}/**", "!$test"]
+          files: ["${base-path}/internal/{chain,fir,iir,route,tile}/**", "!$test"]
           list-mode: lax
           deny: *module
           allow:

@@ -108,6 +108,9 @@ func defineRecursion(p *op.Program, b *block, format op.Format, sections int) *r
 	filter(loop.Column, expr.Int(fan), false)
 	loop = p.Each("iir_last", expr.Index(expr.Int(1)))
 	filter(runs.count, b.samples.Sub(runs.count.Times(fan)), true)
+	p.Passes = []op.Pass{&op.Cascade{
+		Dst: b.dst, Src: b.src, Len: b.samples, Factors: r.factors, Sections: sections, History: b.history, Next: b.next, Passes: p.Passes,
+	}}
 	return r
 }
 

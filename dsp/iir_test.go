@@ -44,15 +44,20 @@ func TestIIR(t *testing.T) {
 }
 
 func TestRandomIIRs(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
-		rng := Rand(7)
+	Computing(t, func(e Env) {
+		if e.OnVulkan() && !OnGPU {
+			e.Skip("lavapipe is slow to compile so many sections, and OpenCL runs the same scan")
+		}
+		rng, skip := Rand(7), Thinned(e, 6)
 		for i := range 16 {
 			sections := make([]dsp.Section, i+1)
 			for j := range sections {
 				radius := 1 - math.Pow(1e-4, rng.Float64())
 				sections[j] = dsp.Section{B0: rng.Float64(), B1: rng.Float64() - 0.5, B2: rng.Float64() - 0.5, A1: 2 * radius * math.Cos(math.Pi*rng.Float64()), A2: radius * radius}
 			}
-			[]func(Env, []dsp.Section, int){checkIIR[float32], checkIIR[complex64]}[i%2](e, sections, 1+rng.IntN(3000))
+			if maxInput := 1 + rng.IntN(3000); !skip() {
+				[]func(Env, []dsp.Section, int){checkIIR[float32], checkIIR[complex64]}[i%2](e, sections, maxInput)
+			}
 		}
 		checkIIR[float32](e, Must(dsp.ButterworthLowpass(32, 1e-3)), 40000)
 		checkIIR[float32](e, Must(dsp.ButterworthHighpass(16, 1e-4)), 40000)

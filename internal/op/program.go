@@ -2,8 +2,8 @@
 //
 // A [Program] has buffers and scalars, which each call provides, and passes that run in order.
 // A pass is a [Loop], which does something at each element of some rows; a [Pipeline], which
-// takes rows through maps and Fourier transforms; or a [Clear]. The two filters of a [Signal], and a
-// [Baseband], are defined by those. Their arithmetic is written in package expr. Package plan runs programs, and
+// takes rows through maps and Fourier transforms; or a [Clear]. The two filters of a [Signal], a
+// [Baseband] and a [Cascade] are defined by those. Their arithmetic is written in package expr. Package plan runs programs, and
 // docs/architecture.md has an example.
 package op
 
@@ -40,7 +40,7 @@ type Program struct {
 	buffers, scalars, counts int
 }
 
-// A Pass is a [*Loop], a [*Pipeline], a [*Polyphase], a [*FilterBank], a [*Baseband] or a [Clear].
+// A Pass is a [*Loop], a [*Pipeline], a [*Polyphase], a [*FilterBank], a [*Baseband], a [*Cascade] or a [Clear].
 type Pass interface{ pass() }
 
 func (*Loop) pass()       {}
@@ -48,6 +48,7 @@ func (*Pipeline) pass()   {}
 func (*Polyphase) pass()  {}
 func (*FilterBank) pass() {}
 func (*Baseband) pass()   {}
+func (*Cascade) pass()    {}
 func (Clear) pass()       {}
 
 // Clear sets a buffer to zero, in the calls where When is not zero.

@@ -35,10 +35,11 @@ type Compiler struct {
 	NewQueue func(priority int) (device.Queue, error)
 	// Chain, which may be nil, runs a whole pipeline around the library's transforms, within a work limit.
 	Chain func(program *op.Program, p *op.Pipeline, limit int) (device.Executable, error)
-	// These run their passes faster than the definitions would. The last two may be nil.
+	// These run their passes faster than the definitions would. All but the first may be nil.
 	Polyphase  func(*op.Polyphase) (device.Executable, error)
 	FilterBank func(*op.FilterBank) (device.Executable, error)
 	Baseband   func(*op.Baseband) (device.Executable, error)
+	Cascade    func(*op.Cascade) Kernel
 }
 
 // GPU returns the compiler of a GPU that can load kernels, and has buffers of up to some bytes.
@@ -74,6 +75,8 @@ func (c Compiler) Compile(program *op.Program) (device.Executable, error) {
 			e, err = improved(c, c.Baseband, pass)
 		case *op.FilterBank:
 			e, err = c.filterBank(p, pass)
+		case *op.Cascade:
+			e, err = c.cascade(p, pass)
 		}
 		if err != nil {
 			return nil, errs.First(err, passes.Close())
@@ -106,6 +109,14 @@ func (c Compiler) filterBank(program op.Program, b *op.FilterBank) (device.Execu
 		return c.FilterBank(b)
 	}
 	program.Passes = b.Pipelines()
+	return c.Compile(&program)
+}
+
+func (c Compiler) cascade(program op.Program, sections *op.Cascade) (device.Executable, error) {
+	if c.Cascade != nil {
+		return single{Kernel: c.Cascade(sections)}, nil
+	}
+	program.Passes = sections.Passes
 	return c.Compile(&program)
 }
 

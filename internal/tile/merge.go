@@ -1,6 +1,7 @@
 package tile
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gpudsp/gpudsp/internal/expr"
@@ -91,21 +92,17 @@ func (c *compiler) plainPeak(e op.Effect) expr.Expr {
 	return power
 }
 
-// peakInto makes a key only for a power that is the row's greatest so far.
+// peakInto makes one key for a tile.
 func peakInto(total int, powers *register) step {
+	set := simd.Best[float32]()
 	return func(f *Frame) {
-		key := f.totals[total].max
-		best := uint32(key >> 32)
-		for i, bits := range raw.Elements[uint32](raw.Bytes(view[float32](f, powers))) {
-			if bits >= best {
-				key, best = max(key, uint64(bits)<<32|uint64(^uint32(f.column+i))), bits
-			}
-		}
-		f.totals[total].max = key
+		x := view[float32](f, powers)
+		at := simd.ArgMax(set, x, raw.Elements[float32](f.spare))
+		f.totals[total].max = max(f.totals[total].max, uint64(math.Float32bits(x[at]))<<32|uint64(^uint32(f.column+at)))
 	}
 }
 
-// signedPeakInto makes one key for a tile. start has the position of the row's first column.
+// signedPeakInto is peakInto for values of either sign. start has the position of the row's first column.
 func signedPeakInto(total int, values, start *register) step {
 	set := simd.Best[float32]()
 	return func(f *Frame) {

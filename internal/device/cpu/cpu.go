@@ -11,6 +11,7 @@ import (
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/fir"
 	"github.com/gpudsp/gpudsp/internal/hostmem"
+	"github.com/gpudsp/gpudsp/internal/iir"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/raw"
 	"github.com/gpudsp/gpudsp/internal/route"
@@ -62,6 +63,7 @@ func (cpuDevice) Compile(p *op.Program) (device.Executable, error) {
 	return route.Compiler{
 		Device: "the CPU device", Loop: loop, Chain: chain.Compile, Library: newFFT,
 		Polyphase: fir.Polyphase, FilterBank: fir.FilterBank, Baseband: fir.Baseband,
+		Cascade: func(c *op.Cascade) route.Kernel { return iir.Cascade{Cascade: c} },
 	}.Compile(p)
 }
 
