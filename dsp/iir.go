@@ -33,7 +33,11 @@ func newIIR(s *gpudsp.Stream, format op.Format, sections []Section, maxInput int
 	}
 	b, p, m := newBlock(s, maxInput), new(op.Program), plan.Start(s, "IIR filter", nil)
 	r := defineRecursion(p, b, format, len(sections))
-	factors, states := plan.Upload(m, r.factorsOf(sections)).View().Use(), plan.Alloc[float64](m, r.stateLen()*r.items).Use()
+	items := r.items
+	if m.Caps().OwnCascade {
+		items = 0
+	}
+	factors, states := plan.Upload(m, r.factorsOf(sections)).View().Use(), plan.Alloc[float64](m, r.stateLen()*items).Use()
 	b.arguments = func(c *plan.Call, _ position, _ int) {
 		c.Bind(r.factors, factors)
 		c.Bind(r.states, states)

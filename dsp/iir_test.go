@@ -75,7 +75,7 @@ func TestMakingAnIIRForLongCallsIsCheap(t *testing.T) {
 		return after.TotalAlloc - before.TotalAlloc
 	}
 	const long = 1<<25 + 99
-	if extra := allocated(long) - allocated(1<<10); extra > 3*long { // the states take about two bytes for each sample
+	if extra := allocated(long) - allocated(1<<10); extra > long/4 { // the scan's states would take two bytes for each sample
 		t.Errorf("it allocates %d bytes more than for short calls", extra)
 	}
 }

@@ -30,6 +30,7 @@ type grid struct {
 	rate, ifHz float64
 	// With a subcarrier, each of the signal's chips is some slices, and a chip here is one of those.
 	chipRate, carrier float64
+	lowestCarrier     float64 // of any code, with its offset
 	chips, slices     int     // in a code period, and in one of the signal's chips
 	period            float64 // in seconds
 
@@ -50,6 +51,10 @@ func newGrid(signal Signal, slices int, t timing, rate float64, c config) (*grid
 	g := &grid{
 		timing: t, falseAlarm: c.falseAlarm, rate: rate, ifHz: c.ifHz, carrier: signal.Carrier, period: signal.period(),
 		chipRate: signal.ChipRate * float64(slices), chips: len(signal.Codes[0].Chips) * slices, slices: slices,
+	}
+	g.lowestCarrier = g.carrier
+	for _, code := range signal.Codes {
+		g.lowestCarrier = min(g.lowestCarrier, g.carrier+code.Offset)
 	}
 	switch least, most := max(g.chipRate/2, minChips/g.period), maxPeriodSamples/g.period; {
 	case !(rate >= least && rate <= most):
@@ -79,7 +84,10 @@ func (g *grid) setChirps(c config) error {
 }
 
 // dopplerLimit returns the Doppler past which the code stretches too much within a period.
-func (g *grid) dopplerLimit() float64 { return min(g.rate/2, g.carrier/max(100, 2*float64(g.chips))) }
+// No code then stretches by more than 2%, whatever its offset.
+func (g *grid) dopplerLimit() float64 {
+	return min(g.rate/2, g.carrier/max(100, 2*float64(g.chips)), g.lowestCarrier/50)
+}
 
 func (g *grid) setDopplers(c config) error {
 	limit := g.dopplerLimit()

@@ -32,6 +32,9 @@ func TestBadSettingsAreRefused(t *testing.T) {
 			Refused(e, Err(gnss.NewAcquirer[complex64](e.Stream, gnss.GPSL1CA(), rate)), gpudsp.ErrInvalid, "sample rate")
 		}
 		Refused(e, Err(gnss.NewAcquirer[int8](e.Stream, gnss.GPSL5I(), 20e6, ms(20))), gpudsp.ErrInvalid, "lasts only 10ms")
+		nearZero := gnss.GPSL1CA()
+		nearZero.Codes[0].Offset = 5200 - nearZero.Carrier // so a Doppler could stop its code, or reverse it
+		Refused(e, Err(gnss.NewAcquirer[int8](e.Stream, nearZero, 4e6)), gpudsp.ErrInvalid, "within ±104")
 		Refused(e, Err(gnss.NewAcquirer[int8](e.Stream, gnss.Signal{}, 4e6)), gpudsp.ErrInvalid)
 		Refused(e, Err(gnss.NewAcquirer[int8](nil, gnss.GPSL1CA(), 4e6)), gpudsp.ErrInvalid, "stream")
 	})

@@ -122,7 +122,7 @@ func (r *receiver) runs(samples int) int {
 	return max(1, samples/int(256*max(r.main().rate/r.main().chipRate, 1)))
 }
 
-// mostStarts bounds the periods of a despreading, whose Doppler is within 1% of the carrier.
+// mostStarts bounds the periods of a despreading, whose Doppler is within 2% of its carrier.
 func (r *receiver) mostStarts() int { return r.main().periods(r.most)*103/100 + 3 }
 
 func (r *receiver) longestReplica() (n int) {

@@ -6,6 +6,8 @@ import "github.com/gpudsp/gpudsp/internal/op"
 type Caps struct {
 	// LongestGenerated is the longest transform that one generated kernel holds, or 0.
 	LongestGenerated int
+	// OwnCascade says that it runs an op.Cascade without the buffers that only the definition has.
+	OwnCascade bool
 }
 
 // Args are what one run of a program works on. An executable may change the slots that its

@@ -3,6 +3,8 @@
 package iir
 
 import (
+	"math"
+
 	"github.com/gpudsp/gpudsp/internal/device"
 	"github.com/gpudsp/gpudsp/internal/op"
 	"github.com/gpudsp/gpudsp/internal/raw"
@@ -79,5 +81,14 @@ func filter(piece []sample, factors [5]float64, re, im *[2]float64) {
 		s2 = sample{y.re*a2 + x.re*b2, y.im*a2 + x.im*b2}
 		piece[i] = y
 	}
-	re[0], re[1], im[0], im[1] = s1.re, s2.re, s1.im, s2.im
+	re[0], re[1], im[0], im[1] = flushed(s1.re), flushed(s2.re), flushed(s1.im), flushed(s2.im)
+}
+
+// flushed returns 0 for a state that no float32 could show. In silence it would otherwise stay
+// subnormal for good, and processors are slow with such numbers.
+func flushed(state float64) float64 {
+	if math.Abs(state) < 0x1p-1000 {
+		return 0
+	}
+	return state
 }

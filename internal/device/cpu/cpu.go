@@ -56,7 +56,7 @@ func (cpuDevice) Enter() error                          { return nil }
 func (cpuDevice) Leave() error                          { return nil }
 func (cpuDevice) Close() error                          { return nil }
 
-func (cpuDevice) Caps() device.Caps { return device.Caps{} }
+func (cpuDevice) Caps() device.Caps { return device.Caps{OwnCascade: true} }
 
 func (cpuDevice) Compile(p *op.Program) (device.Executable, error) {
 	loop := func(l *op.Loop) (route.Kernel, error) { return tile.Compile(l) }
