@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// A ledger is a file with a line for each test that has passed or skipped.
+// A ledger is a file with a line for each test that has passed.
 type ledger struct {
 	file *os.File
 	done map[[2]string]bool // by a suite's key and the test
@@ -25,7 +25,7 @@ func openLedger(name string) (*ledger, error) {
 	}
 	l := &ledger{file, map[[2]string]bool{}}
 	for line := range strings.Lines(string(text)) {
-		if fields := strings.Fields(line); len(fields) == 5 {
+		if fields := strings.Fields(line); len(fields) == 4 {
 			l.done[[2]string{fields[0], fields[2]}] = true
 		}
 	}
@@ -34,8 +34,11 @@ func openLedger(name string) (*ledger, error) {
 
 func (l *ledger) has(s *suite, test string) bool { return l.done[[2]string{s.key, test}] }
 
-func (l *ledger) add(s *suite, test, outcome, took string) error {
-	_, err := fmt.Fprintln(l.file, s.key, s.name, test, outcome, took)
-	l.done[[2]string{s.key, test}] = err == nil
+// note counts a test as done, for this run only.
+func (l *ledger) note(s *suite, test string) { l.done[[2]string{s.key, test}] = true }
+
+func (l *ledger) add(s *suite, test, took string) error {
+	l.note(s, test)
+	_, err := fmt.Fprintln(l.file, s.key, s.name, test, took)
 	return err
 }

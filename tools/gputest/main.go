@@ -5,12 +5,13 @@
 // Compiling kernels takes most tests longer than running them, so several processes share the GPU. A test that needs
 // it to itself says so with devtest.Alone. Those tests run afterwards, one at a time.
 //
-// Each test that passes or skips is added to the file passed.txt, with its time. It is not run again with
-// the same binary, flags, -under and $GPUDSP_TEST_DEVICE. The exit status is 0 only if no test is left.
+// Each test that passes is added to the file passed.txt, with its time. It is not run again with the same binary,
+// flags, -under and GPUDSP_ variables. The exit status is 0 only if every test has passed or skipped.
 package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -31,27 +32,28 @@ const batchLen = 3
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("gputest: ")
-	r := runner{out: os.Stdout, skip: regexp.MustCompile("^$")}
-	flag.IntVar(&r.jobs, "jobs", runtime.NumCPU(), "how many processes share the GPU")
-	flag.TextVar(r.skip, "skip", r.skip, "leave out the tests that match")
-	under := flag.String("under", "", "a command that runs each binary, and fails if it finds a fault")
-	limit := flag.Duration("for", 0, "stop after this time")
-	if flag.Parse(); flag.NArg() == 0 || r.jobs < 1 {
-		flag.Usage()
-		os.Exit(2)
-	}
-	r.under = strings.Fields(*under)
-	if err := func() error {
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		if *limit > 0 {
-			ctx, stop = context.WithTimeout(ctx, *limit)
-			defer stop()
-		}
-		return r.run(ctx, "passed.txt", flag.Args())
-	}(); err != nil {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:], os.Stdout)
+	if stop(); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func run(ctx context.Context, args []string, out io.Writer) error {
+	r, flags := runner{out: out, skip: regexp.MustCompile("^$")}, flag.NewFlagSet("gputest", flag.ExitOnError)
+	flags.IntVar(&r.jobs, "jobs", runtime.NumCPU(), "how many processes share the GPU")
+	flags.TextVar(r.skip, "skip", r.skip, "leave out the tests that match")
+	under := flags.String("under", "", "a command that runs each binary, and fails if it finds a fault")
+	limit := flags.Duration("for", 0, "stop after this time")
+	if _ = flags.Parse(args); flags.NArg() == 0 || r.jobs < 1 {
+		return errors.New("give at least one binary, and at least one job")
+	}
+	if r.under = strings.Fields(*under); *limit > 0 {
+		var stop context.CancelFunc
+		ctx, stop = context.WithTimeout(ctx, *limit)
+		defer stop()
+	}
+	return r.run(ctx, flags.Args())
 }
 
 type runner struct {
@@ -66,8 +68,8 @@ type runner struct {
 }
 
 // run takes commands, each of which is a binary and its flags.
-func (r *runner) run(ctx context.Context, ledgerFile string, commands []string) (err error) {
-	if r.ledger, err = openLedger(ledgerFile); err != nil {
+func (r *runner) run(ctx context.Context, commands []string) (err error) {
+	if r.ledger, err = openLedger("passed.txt"); err != nil {
 		return err
 	}
 	defer r.ledger.file.Close()
@@ -93,8 +95,12 @@ func (r *runner) run(ctx context.Context, ledgerFile string, commands []string) 
 	}
 	processes.Wait()
 	for _, s := range suites {
-		if len(s.alone) > 0 {
-			r.process(ctx, s, s.alone, false)
+		together := max(1, len(s.alone))
+		if len(r.under) > 0 { // a process that is stopped then counts for nothing
+			together = 1
+		}
+		for tests := range slices.Chunk(s.alone, together) {
+			r.process(ctx, s, tests, false)
 		}
 	}
 
@@ -112,7 +118,7 @@ func (r *runner) run(ctx context.Context, ledgerFile string, commands []string) 
 	return nil
 }
 
-// left returns the tests that have not passed yet.
+// left returns the tests that have not passed or skipped yet.
 func (r *runner) left(s *suite) []string {
 	r.mu.Lock()
 	defer r.mu.Unlock()

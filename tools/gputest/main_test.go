@@ -4,9 +4,8 @@ package main
 
 import (
 	"context"
+	"io"
 	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -41,6 +40,8 @@ func TestSampleMoody(t *testing.T) {
 	switch sample(t) {
 	case "fail":
 		t.Error("as asked")
+	case "skip":
+		t.Skip("as asked")
 	case "crash":
 		os.Exit(3)
 	case "hang":
@@ -48,56 +49,54 @@ func TestSampleMoody(t *testing.T) {
 	}
 }
 
-type trial struct {
-	*testing.T
-	dir string
-}
-
-// check runs the samples, and compares those that ran. One that shared the GPU has a 1 after its name.
-func (c trial) check(ctx context.Context, mode string, under []string, passes bool, want ...string) {
-	c.Helper()
+// check runs the samples in the present folder, and compares those that ran. One that shared the GPU has a 1 after its name.
+func check(t *testing.T, mode, under string, passes bool, want ...string) {
+	t.Helper()
 	var out strings.Builder
-	runs := filepath.Join(c.dir, "runs")
-	devtest.Check(c, os.WriteFile(runs, nil, 0o600))
-	c.Setenv(runsVariable, runs)
-	c.Setenv("GPUTEST_SAMPLE_MODE", mode)
-	r := runner{jobs: 2, under: under, skip: regexp.MustCompile("^TestRunner"), out: &out}
-	err := r.run(ctx, filepath.Join(c.dir, "passed.txt"), []string{devtest.Must(os.Executable())})
-	got := strings.Fields(string(devtest.Must(os.ReadFile(runs))))
-	if (err == nil) != passes || !slices.Equal(got, want) || passes == strings.Contains(out.String(), "left: ") {
-		c.Errorf("%q under %q: got %v and ran %q, want %q\n%s", mode, under, err, got, want, &out)
+	runs := func() string { return string(devtest.Must(os.ReadFile("runs"))) }
+	devtest.Check(t, os.WriteFile("runs", nil, 0o600))
+	t.Setenv(runsVariable, "runs")
+	t.Setenv("GPUTEST_SAMPLE_MODE", mode)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	if mode == "hang" {
+		go func() {
+			defer stop()
+			devtest.Eventually(func() bool { return strings.Contains(runs(), "Moody") })
+		}()
+	}
+	err := run(ctx, []string{"-jobs", "2", "-skip", "^TestRunner", "-under", under, devtest.Must(os.Executable())}, &out)
+	if got := strings.Fields(runs()); (err == nil) != passes || !slices.Equal(got, want) || passes == strings.Contains(out.String(), "left: ") {
+		t.Errorf("%q under %q: got %v and ran %q, want %q\n%s", mode, under, err, got, want, &out)
 	}
 }
 
+var all = []string{"Plain1", "Moody1", "Alone/Part"}
+
 func TestRunnerGoesOnWhereItStopped(t *testing.T) {
-	c := trial{t, t.TempDir()}
-	c.check(t.Context(), "fail", nil, false, "Plain1", "Moody1", "Alone/Part")
-	c.check(t.Context(), "crash", nil, false, "Moody1")
-
-	ctx, stop := context.WithCancel(t.Context())
-	go func() {
-		defer stop()
-		devtest.Eventually(func() bool {
-			runs, _ := os.ReadFile(filepath.Join(c.dir, "hung", "runs"))
-			return strings.Contains(string(runs), "Moody")
-		})
-	}()
-	hung := trial{t, filepath.Join(c.dir, "hung")}
-	devtest.Check(t, os.Mkdir(hung.dir, 0o700))
-	hung.check(ctx, "hang", nil, false, "Plain1", "Moody1")
-	hung.check(t.Context(), "", nil, true, "Moody1", "Alone/Part")
-
-	c.check(t.Context(), "", nil, true, "Moody1")
-	c.check(t.Context(), "", nil, true)
-	t.Setenv("GPUDSP_TEST_DEVICE", "another")
-	c.check(t.Context(), "", nil, true, "Plain1", "Moody1", "Alone/Part")
+	t.Chdir(t.TempDir())
+	check(t, "crash", "", false, all...)
+	check(t, "hang", "", false, "Plain1", "Moody1")
+	check(t, "fail", "", false, "Moody1")
+	check(t, "skip", "", true, "Moody1")
+	check(t, "", "", true, "Moody1")
+	check(t, "", "", true)
+	t.Setenv("GPUDSP_RECORDINGS", "others")
+	check(t, "fail", "", false, all...)
+	check(t, "", "", true, "Moody1")
 }
 
 func TestRunnerBelievesTheOuterCommand(t *testing.T) {
-	c, all := trial{t, t.TempDir()}, []string{"Plain1", "Moody1", "Alone/Part"}
-	finds := []string{"sh", "-c", `"$@"; [ "$GPUTEST_SAMPLE_MODE" != fault ]`, "sh"}
-	c.check(t.Context(), "", nil, true, all...)
-	c.check(t.Context(), "fault", finds, false, all...)
-	c.check(t.Context(), "", finds, true, all...)
-	c.check(t.Context(), "", finds, true)
+	t.Chdir(t.TempDir())
+	devtest.Check(t, os.WriteFile("finder", []byte(`"$@"; [ "$GPUTEST_SAMPLE_MODE" != fault ]`), 0o600))
+	check(t, "", "", true, all...)
+	check(t, "fault", "sh finder", false, all...)
+	check(t, "hang", "sh finder", false, "Plain1", "Moody1")
+	check(t, "", "sh finder", true, all...)
+	check(t, "", "sh finder", true)
+}
+
+func TestRunnerRefusesAChoiceThatItWouldOverride(t *testing.T) {
+	t.Chdir(t.TempDir())
+	devtest.Refused(t, run(t.Context(), []string{"any.test -test.run TestA"}, io.Discard), nil, "use -skip")
 }

@@ -34,6 +34,9 @@ func (r *runner) newSuite(ctx context.Context, command []string) (*suite, error)
 	if len(command) == 0 {
 		return nil, errors.New("the command is empty")
 	}
+	if slices.ContainsFunc(command[1:], func(word string) bool { return strings.Contains(word, "-test.run") }) {
+		return nil, errors.New("-test.run would have no effect: use -skip")
+	}
 	path, err := filepath.Abs(command[0])
 	if err != nil {
 		return nil, err
@@ -46,7 +49,9 @@ func (r *runner) newSuite(ctx context.Context, command []string) (*suite, error)
 	if err != nil {
 		return nil, fmt.Errorf("list its tests: %w", err)
 	}
-	key := sha256.Sum256(fmt.Appendf(binary, "%q %q %q", command[1:], r.under, os.Getenv("GPUDSP_TEST_DEVICE")))
+	variables := slices.DeleteFunc(os.Environ(), func(v string) bool { return !strings.HasPrefix(v, "GPUDSP_") })
+	slices.Sort(variables)
+	key := sha256.Sum256(fmt.Appendf(binary, "%q %q %q", command[1:], r.under, variables))
 	return &suite{
 		name: filepath.Base(path), key: fmt.Sprintf("%x", key[:8]), command: slices.Concat(r.under, []string{path}, command[1:]),
 		tests: slices.DeleteFunc(strings.Fields(string(listing)), r.skip.MatchString),
@@ -67,19 +72,24 @@ func (r *runner) process(ctx context.Context, s *suite, tests []string, shared b
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	trusted := err == nil || r.under == nil // only the exit status tells what the outer command found
-	refusals := refusal.FindAllStringSubmatch(string(output), -1)
-	for _, line := range ending.FindAllStringSubmatch(string(output), -1) {
-		outcome, test, took := line[1], line[2], line[3]
-		switch {
-		case outcome == "FAIL":
-			err = errors.Join(err, errors.New(test+" failed"))
+	endings, refusals := ending.FindAllStringSubmatch(string(output), -1), refusal.FindAllStringSubmatch(string(output), -1)
+	failed := map[string]bool{}
+	for _, line := range endings {
+		if line[1] == "FAIL" {
+			failed[line[2]], err = true, errors.Join(err, errors.New(line[2]+" failed"))
+		}
+	}
+	// Any of the tests may be behind a crash, or behind what the outer command found.
+	trusted := err == nil || len(r.under) == 0 && (len(failed) > 0 || ctx.Err() != nil)
+	for _, line := range endings {
+		switch outcome, test, took := line[1], line[2], line[3]; {
+		case failed[test]:
 		case slices.ContainsFunc(refusals, func(r []string) bool { return r[1] == test }):
 			s.alone = append(s.alone, test)
+		case trusted && outcome == "SKIP": // what it lacks may be there next time
+			r.ledger.note(s, test)
 		case trusted:
-			if err := r.ledger.add(s, test, outcome, took); err != nil {
-				fmt.Fprintln(r.out, err) // the test then stays among those that are left
-			}
+			err = errors.Join(err, r.ledger.add(s, test, took))
 		}
 	}
 	if err != nil {
