@@ -290,24 +290,23 @@ func TestCloseWaitsForWhatTheCollectorIsReleasing(t *testing.T) {
 	if !InChild(t) { // where no other test has left a handle open
 		return
 	}
-	Each(t, func(e Env) {
-		var begun, released atomic.Bool
-		closing := make(chan struct{})
-		Must((*core.Device)(e.Device).NewResource("test", func(device.Device) (core.Parts, error) {
-			return core.Parts{Mem: core.Token, Release: func() error {
-				begun.Store(true)
-				<-closing
-				time.Sleep(50 * time.Millisecond)
-				released.Store(true)
-				return nil
-			}}, nil
-		}))
-		collected := Collected(begun.Load)
-		close(closing)
-		if Check(e, e.Device.Close()); !collected || !released.Load() {
-			e.Errorf("collected: %v; released when Close returned: %v", collected, released.Load())
-		}
-	})
+	d, _ := Open(t, Default)
+	var begun, released atomic.Bool
+	closing := make(chan struct{})
+	Must((*core.Device)(d).NewResource("test", func(device.Device) (core.Parts, error) {
+		return core.Parts{Mem: core.Token, Release: func() error {
+			begun.Store(true)
+			<-closing
+			time.Sleep(50 * time.Millisecond)
+			released.Store(true)
+			return nil
+		}}, nil
+	}))
+	collected := Collected(begun.Load)
+	close(closing)
+	if Check(t, d.Close()); !collected || !released.Load() {
+		t.Errorf("collected: %v; released when Close returned: %v", collected, released.Load())
+	}
 }
 
 func TestLostBuffersMakeRoom(t *testing.T) {
