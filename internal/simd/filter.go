@@ -64,10 +64,13 @@ func (s *Set[T]) Spin(block, pairs, each []T, n int) {
 	}
 }
 
-// Correlate returns the sums of two planes, each times some weights. It adds partly in T, in spare, which holds two vectors.
-func (s *Set[T]) Correlate(re, im []T, weights []int8, spare []T) (sumRe, sumIm float64) {
-	done := 0
-	if r, n := &s.routines[correlateRoutine], s.count(len(re))/2; r.call != nil && n > 1 {
+// Correlate returns the sums of two planes, each times some weights. It adds partly in single precision, in spare, which holds two vectors.
+func Correlate[W int8 | float32](s *Set[float32], re, im []float32, weights []W, spare []float32) (sumRe, sumIm float64) {
+	routine, done := correlateRoutine, 0
+	if raw.SizeOf[W]() == 1 {
+		routine = correlateInt8Routine
+	}
+	if r, n := &s.routines[routine], s.count(len(re))/2; r.call != nil && n > 1 {
 		done = 2 * n * s.Lanes
 		r.call(reach(spare, 2*s.Lanes), first(re), reach(im, done), reach(weights, done), nil, n-1, 0)
 		for i, part := range spare[:s.Lanes] {
@@ -75,7 +78,7 @@ func (s *Set[T]) Correlate(re, im []T, weights []int8, spare []T) (sumRe, sumIm 
 		}
 	}
 	for i := done; i < len(re); i++ {
-		weight := T(weights[i])
+		weight := float32(weights[i])
 		sumRe, sumIm = sumRe+float64(re[i]*weight), sumIm+float64(im[i]*weight)
 	}
 	return sumRe, sumIm

@@ -35,12 +35,8 @@ func checkFilters(c *trial[float32]) {
 			c.near("Weigh", got, want, 256*float64(n))
 		}
 
-		re, im, weights := c.numbers(n*size+n/2), c.numbers(n*size+n/2), guarded[int8](c, n*size+n/2)
-		gotRe, gotIm := c.Correlate(re, im, weights, c.numbers(size))
-		for i, weight := range weights {
-			gotRe, gotIm = gotRe-float64(re[i])*float64(weight), gotIm-float64(im[i])*float64(weight)
-		}
-		c.near("Correlate", 0, math.Hypot(gotRe, gotIm), 256*float64(len(re)))
+		checkCorrelate[int8](c, n*size+n/2)
+		checkCorrelate[float32](c, n*size+n/2)
 
 		pairs, each, old := c.numbers(2*n), c.numbers(size), slices.Clone(block)
 		c.Spin(block, pairs, each, n)
@@ -53,4 +49,13 @@ func checkFilters(c *trial[float32]) {
 			}
 		}
 	}
+}
+
+func checkCorrelate[W int8 | float32](c *trial[float32], n int) {
+	re, im, weights := c.numbers(n), c.numbers(n), guarded[W](c, n)
+	gotRe, gotIm := Correlate(c.Set, re, im, weights, c.numbers(2*c.Lanes))
+	for i, weight := range weights {
+		gotRe, gotIm = gotRe-float64(re[i])*float64(weight), gotIm-float64(im[i])*float64(weight)
+	}
+	c.near("Correlate", 0, math.Hypot(gotRe, gotIm), 256*float64(len(re)))
 }

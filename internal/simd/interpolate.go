@@ -71,9 +71,9 @@ type Place struct{ samples, taps int }
 // locate is a function of its own, so that its variables stay in registers.
 //
 //go:noinline
-func locate(places []Place, at, by, pitch uint64, sampleBytes, rowBytes int) {
+func locate[T Float](places []Place, at, by, pitch uint64, rowBytes int) {
 	for i := range places {
-		places[i] = Place{int(at>>32) * sampleBytes, int((uint64(^uint32(at))*pitch+1<<31)>>32) * rowBytes}
+		places[i] = Place{int(at>>32) * 2 * raw.SizeOf[T](), int((uint64(^uint32(at))*pitch+1<<31)>>32) * rowBytes}
 		at += by
 	}
 }
@@ -85,7 +85,7 @@ func (s *Set[T]) Interpolate(dst, x []T, f *Interpolator[T], start, step float64
 	reach(x, 2*f.Samples(n, start, step))
 	at, by := fixedPoint(n, start, step)
 	places := spare[:n]
-	locate(places, at, by, uint64(f.pitch), size, f.span*size)
+	locate[T](places, at, by, uint64(f.pitch), f.span*size)
 	clear(dst)
 	done := 0
 	if r, whole := &s.routines[interpolateRoutine], s.count(n); r.call != nil && whole > 0 {

@@ -79,6 +79,7 @@ const (
 	bandRoutine
 	weighRoutine
 	spinRoutine
+	correlateInt8Routine
 	correlateRoutine
 	mixRoutine
 	interpolateRoutine

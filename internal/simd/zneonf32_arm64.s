@@ -1103,7 +1103,7 @@ loop7:
 	BNE loop7
 	RET
 
-TEXT ·neonF32Correlate(SB), NOSPLIT, $0-56
+TEXT ·neonF32CorrelateInt8(SB), NOSPLIT, $0-56
 	MOVD a+0(FP), R4
 	MOVD b+8(FP), R5
 	MOVD c+16(FP), R6
@@ -1148,6 +1148,47 @@ loop8:
 	ADD $32, R5
 	ADD $32, R6
 	ADD $8, R7
+	SUBS $1, R8
+	BNE loop8
+	ADDV(2, 0, 0)
+	FMOVQ F0, 0(R4)
+	ADDV(3, 1, 1)
+	FMOVQ F1, 16(R4)
+	RET
+
+TEXT ·neonF32Correlate(SB), NOSPLIT, $0-56
+	MOVD a+0(FP), R4
+	MOVD b+8(FP), R5
+	MOVD c+16(FP), R6
+	MOVD d+24(FP), R7
+	MOVD n+40(FP), R8
+	FMOVQ 0(R7), F8
+	FMOVQ 0(R5), F9
+	MULV(8, 9, 0)
+	FMOVQ 0(R6), F10
+	MULV(8, 10, 1)
+	FMOVQ 16(R7), F8
+	FMOVQ 16(R5), F9
+	MULV(8, 9, 2)
+	FMOVQ 16(R6), F10
+	MULV(8, 10, 3)
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
+loop8:
+	FMOVQ 0(R7), F8
+	FMOVQ 0(R5), F9
+	MLAV(8, 9, 0)
+	FMOVQ 0(R6), F10
+	MLAV(8, 10, 1)
+	FMOVQ 16(R7), F8
+	FMOVQ 16(R5), F9
+	MLAV(8, 9, 2)
+	FMOVQ 16(R6), F10
+	MLAV(8, 10, 3)
+	ADD $32, R5
+	ADD $32, R6
+	ADD $32, R7
 	SUBS $1, R8
 	BNE loop8
 	ADDV(2, 0, 0)

@@ -48,6 +48,7 @@ var avx2F32 = listing{
 	bandRoutine:                       {avx2F32Band, 0, nil},
 	weighRoutine:                      {avx2F32Weigh, 0, nil},
 	spinRoutine:                       {avx2F32Spin, 18, nil},
+	correlateInt8Routine:              {avx2F32CorrelateInt8, 0, nil},
 	correlateRoutine:                  {avx2F32Correlate, 0, nil},
 	mixRoutine:                        {avx2F32Mix, 26, nil},
 	interpolateRoutine:                {avx2F32Interpolate, 68, nil},
@@ -179,6 +180,7 @@ func avx2F32CosPi(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32CorrelateInt8(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -310,6 +312,7 @@ var avx512F32 = listing{
 	bandRoutine:                       {avx512F32Band, 0, nil},
 	weighRoutine:                      {avx512F32Weigh, 0, nil},
 	spinRoutine:                       {avx512F32Spin, 18, nil},
+	correlateInt8Routine:              {avx512F32CorrelateInt8, 0, nil},
 	correlateRoutine:                  {avx512F32Correlate, 0, nil},
 	mixRoutine:                        {avx512F32Mix, 26, nil},
 	interpolateRoutine:                {avx512F32Interpolate, 92, nil},
@@ -441,6 +444,7 @@ func avx512F32CosPi(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32CorrelateInt8(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)

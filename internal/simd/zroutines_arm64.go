@@ -48,6 +48,7 @@ var neonF32 = listing{
 	bandRoutine:               {neonF32Band, 0, nil},
 	weighRoutine:              {neonF32Weigh, 0, nil},
 	spinRoutine:               {neonF32Spin, 18, nil},
+	correlateInt8Routine:      {neonF32CorrelateInt8, 0, nil},
 	correlateRoutine:          {neonF32Correlate, 0, nil},
 	mixRoutine:                {neonF32Mix, 22, nil},
 	interpolateRoutine:        {neonF32Interpolate, 64, nil},
@@ -140,6 +141,7 @@ func neonF32CosPi(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Band(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Weigh(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Spin(a, b, c, d, k unsafe.Pointer, n, m int)
+func neonF32CorrelateInt8(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)

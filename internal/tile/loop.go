@@ -121,7 +121,7 @@ func Compile(l *op.Loop) (*Loop, error) {
 func (c *compiler) readValues() {
 	alone := len(c.loop.Effects) == 1 && len(c.loop.Effects[0].Values) == 1
 	for _, e := range c.loop.Effects {
-		if c.correlates(e) {
+		if c.weightsOf(e) != nil {
 			continue // its loop stores nothing before the row ends
 		}
 		for _, v := range e.Values {

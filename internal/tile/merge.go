@@ -28,8 +28,8 @@ func (c *compiler) merge(e op.Effect, first int) {
 		}
 		return
 	}
-	if c.correlates(e) {
-		c.correlate(e, first)
+	if load := c.weightsOf(e); load != nil {
+		c.correlate(e, load, first)
 		return
 	}
 	for i := range e.Values {
@@ -39,34 +39,44 @@ func (c *compiler) merge(e op.Effect, first int) {
 	}
 }
 
-// correlates reports whether an effect sums [expr.Complex.Scale] by neighbouring Int8s straight from memory.
-func (c *compiler) correlates(e op.Effect) bool {
+// weightsOf returns the load of an effect that sums [expr.Complex.Scale] by neighbouring Int8s or Float32s
+// straight from memory. For any other effect it is nil.
+func (c *compiler) weightsOf(e op.Effect) expr.Expr {
 	if e.Kind != op.StoreSums || !e.When.Is(1) || len(e.Values) != 2 {
-		return false
+		return nil
 	}
 	re, im := e.Values[0], e.Values[1]
-	if re.Op != expr.Mul || im.Op != expr.Mul || re.Type != expr.Float32 || re.Args[1] != im.Args[1] || re.Args[1].Op != expr.Convert {
-		return false
+	if re.Op != expr.Mul || im.Op != expr.Mul || re.Type != expr.Float32 || re.Args[1] != im.Args[1] {
+		return nil
 	}
-	load := re.Args[1].Args[0]
-	if load.Op != expr.Load || load.Type != expr.Int8 || !load.Args[1].Is(1) {
-		return false
+	load := unconverted(re.Args[1])
+	if load.Op != expr.Load || load.Pair || load.Type != expr.Int8 && load.Type != expr.Float32 || !load.Args[1].Is(1) {
+		return nil
 	}
-	stride, linear := c.stride(load.Args[0])
-	return linear && stride == 1
+	if stride, linear := c.stride(load.Args[0]); !linear || stride != 1 {
+		return nil
+	}
+	return load
 }
 
 // correlate adds one step for such an effect.
-func (c *compiler) correlate(e op.Effect, first int) {
+func (c *compiler) correlate(e op.Effect, load expr.Expr, first int) {
 	re, im := c.inEachLane(c.value(e.Values[0].Args[0], false)), c.inEachLane(c.value(e.Values[1].Args[0], false))
-	load, set := e.Values[0].Args[1].Args[0], simd.Best[float32]()
-	a := c.access(load.Buffer, load.Args[0], load.Args[1])
-	c.add(instruction{uses: append(a.uses(), re, im), reads: a.buffer, step: func(f *Frame) {
-		weights := raw.Elements[int8](f.Buffers[a.buffer.Slot])[a.first(f):]
-		sumRe, sumIm := set.Correlate(view[float32](f, re), view[float32](f, im), weights, raw.Elements[float32](f.spare))
-		f.totals[first].sum += sumRe
-		f.totals[first+1].sum += sumIm
-	}}, eachTile)
+	a, newStep := c.access(load.Buffer, load.Args[0], load.Args[1]), correlateInto[float32]
+	if load.Type == expr.Int8 {
+		newStep = correlateInto[int8]
+	}
+	c.add(instruction{uses: append(a.uses(), re, im), reads: a.buffer, step: newStep(first, re, im, a)}, eachTile)
+}
+
+func correlateInto[W int8 | float32](total int, re, im *register, a *access) step {
+	set := simd.Best[float32]()
+	return func(f *Frame) {
+		weights := raw.Elements[W](f.Buffers[a.buffer.Slot])[a.first(f):]
+		sumRe, sumIm := simd.Correlate(set, view[float32](f, re), view[float32](f, im), weights, raw.Elements[float32](f.spare))
+		f.totals[total].sum += sumRe
+		f.totals[total+1].sum += sumIm
+	}
 }
 
 func sumInto[T simd.Float](total int, terms *register) step {

@@ -10,7 +10,7 @@ func filterRoutines(t *target) []*routine {
 	if t.size != 4 {
 		return nil
 	}
-	return []*routine{band(t), weigh(t), spin(t), correlate(t), mix(t), interpolate(t)}
+	return []*routine{band(t), weigh(t), spin(t), correlate(t, "correlateInt8", widenInt8, 1), correlate(t, "correlate", move, t.size), mix(t), interpolate(t)}
 }
 
 func (r *routine) vector(in instruction) { r.write(r.printer.vector(in)) }
@@ -97,13 +97,18 @@ func weigh(t *target) *routine {
 	return r
 }
 
-// correlate sets the element at a to sums over n+1 pairs of vectors: of the planes at b and c, times the int8s at d.
-func correlate(t *target) *routine {
-	r := newRoutine(t, "correlate")
+// correlate sets the element at a to sums over n+1 pairs of vectors: of the planes at b and c, times the weights at d. Those
+// have some size, and read brings them into a register.
+func correlate(t *target, name string, read opcode, size int) *routine {
+	r := newRoutine(t, name)
 	to, planes, weights := r.arg("a"), []register{r.arg("b"), r.arg("c")}, r.arg("d")
 	r.sumProducts(r.arg("n"), func(add func(sum, a, b int)) {
 		for v := range 2 {
-			r.vector(instruction{op: widenInt8, dst: firstOperand, at: at(weights, v*t.lanes())})
+			if from := at(weights, v*t.lanes()*size); read == move {
+				r.fetch(firstOperand, from)
+			} else {
+				r.vector(instruction{op: read, dst: firstOperand, at: from})
+			}
 			for i, plane := range planes {
 				r.fetch(firstOperand+1+i, at(plane, v*t.bytes))
 				add(2*v+i, firstOperand+1+i, firstOperand)
@@ -111,7 +116,7 @@ func correlate(t *target) *routine {
 		}
 		r.advance(planes[0], 2*t.bytes)
 		r.advance(planes[1], 2*t.bytes)
-		r.advance(weights, 2*t.lanes())
+		r.advance(weights, 2*t.lanes()*size)
 	})
 	for i := range 2 {
 		r.vector(instruction{op: add, dst: i, args: []operand{{vector: i}, {vector: 2 + i}}})
