@@ -218,10 +218,15 @@ func TestBadBlocksAreRefused(t *testing.T) {
 		} {
 			Refused(e, err, gpudsp.ErrInvalid, text)
 		}
-		for _, err := range []error{resampler(randomTaps(1, 999), 1, 1, 1<<50), Err(dsp.NewIIR[float32](s, make([]dsp.Section, 16), 1<<57))} {
-			if !errors.Is(err, gpudsp.ErrOutOfMemory) {
-				e.Errorf("a huge maxInput gives %v", err)
-			}
+		if err := resampler(randomTaps(1, 999), 1, 1, 1<<50); !errors.Is(err, gpudsp.ErrOutOfMemory) {
+			e.Errorf("a resampler's huge maxInput gives %v", err)
+		}
+		// Only a GPU keeps states in proportion to maxInput.
+		halving, err := dsp.NewIIR[float32](s, slices.Repeat([]dsp.Section{{B0: 0.5}}, 16), 1<<57)
+		if e.Kind == "cpu" {
+			near(e, "an IIR filter's huge maxInput", feed(e, Keep(e, Must(halving, err)), []float32{1 << 16, 1 << 17}, 2), []complex128{1, 2}, 0)
+		} else if !errors.Is(err, gpudsp.ErrOutOfMemory) {
+			e.Errorf("an IIR filter's huge maxInput gives %v", err)
 		}
 	})
 	for _, zero := range []any{new(dsp.Resampler[int8, float32]), new(dsp.Channelizer[complex64]), new(dsp.FMDemodulator), new(dsp.IIR[float32])} {
