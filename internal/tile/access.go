@@ -76,23 +76,50 @@ func unconverted(e expr.Expr) expr.Expr {
 }
 
 // stride reports whether an integer grows by a constant from each column to the next, and by which.
-// A Uint32 may wrap on the way.
 func (c *compiler) stride(e expr.Expr) (stride int, linear bool) {
+	return slope(e, c.loop.Column, c.varies)
+}
+
+// slope reports whether an integer grows by a constant as a variable grows by 1, and by which. A Uint32
+// may wrap on the way. varies tells whether an expression may change with the variable.
+func slope(e, variable expr.Expr, varies func(expr.Expr) bool) (growth int, linear bool) {
 	switch {
 	case e.Type.Float() || e.Type == expr.Bool || e.Type == expr.Uint64:
 		return 0, false
-	case e == c.loop.Column:
+	case e == variable:
 		return 1, true
-	case !c.varies(e):
+	case !varies(e):
 		return 0, true
-	case e.Op == expr.Convert && e.Type == expr.Int64 && (e.Args[0].Type != expr.Uint32 || e.Args[0] == c.loop.Column):
-		return c.stride(e.Args[0])
-	case e.Op != expr.Add && e.Op != expr.Sub && (e.Op != expr.Mul || e.Args[1].Op != expr.Const):
+	case e.Op == expr.Convert && e.Type == expr.Int64 && (e.Args[0].Type != expr.Uint32 || e.Args[0] == variable):
+		return slope(e.Args[0], variable, varies)
+	case e.Op != expr.Add && e.Op != expr.Sub && e.Op != expr.Mul:
 		return 0, false
 	}
-	a, aLinear := c.stride(e.Args[0])
-	b, bLinear := c.stride(e.Args[1])
-	return map[expr.Op]int{expr.Add: a + b, expr.Sub: a - b, expr.Mul: a * int(e.Args[1].Int)}[e.Op], aLinear && bLinear
+	a, aLinear := slope(e.Args[0], variable, varies)
+	if e.Op == expr.Mul {
+		factor, fixed := constant(e.Args[1])
+		return a * factor, aLinear && fixed
+	}
+	b, bLinear := slope(e.Args[1], variable, varies)
+	if e.Op == expr.Sub {
+		b = -b
+	}
+	return a + b, aLinear && bLinear
+}
+
+// constant returns the value of an integer, if it is the same in every call.
+func constant(e expr.Expr) (value int, fixed bool) {
+	if !ofCall(e) || expr.Any(func(e expr.Expr) bool { return e.Op == expr.Scalar }, e) {
+		return 0, false
+	}
+	return e.Eval(nil), true
+}
+
+// ofCall reports whether [expr.Node.Eval] can compute e.
+func ofCall(e expr.Expr) bool {
+	return !expr.Any(func(e expr.Expr) bool {
+		return e.Op == expr.Var || e.Op > expr.Equal && e.Op != expr.Convert || e.Type.Float() || e.Type == expr.Uint64
+	}, e)
 }
 
 // withoutMultiples splits an integer into the sum of rest and a multiple of a counter. Most indices

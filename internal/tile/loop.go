@@ -28,6 +28,7 @@ type Loop struct {
 	rows, columns expr.Expr
 	call, row     *block
 	allocator
+	joint  joint
 	totals int
 	cost   int // of a tile, in nanoseconds
 	// What the workers share out, so that no two write to one place.
@@ -38,7 +39,7 @@ type Loop struct {
 
 // A Call is the arguments of a loop.
 type Call struct {
-	Buffers [op.MaxBuffers][]byte
+	Buffers [op.MaxBuffers + mostWindows][]byte
 	Scalars [op.MaxScalars]uint64
 }
 
@@ -77,8 +78,9 @@ func Compile(l *op.Loop) (*Loop, error) {
 	if expr.Any(func(e expr.Expr) bool { return e.Op == expr.Foreign }, l.Operands()...) {
 		return nil, errs.Errorf(errors.ErrUnsupported, "callbacks are unsupported on the CPU device")
 	}
+	l, joint := join(l)
 	c := newCompiler(l)
-	compiled := &Loop{rows: l.Rows, columns: l.Columns, call: c.blocks[0], row: c.blocks[rowDepth], byColumn: l.Has(op.Adds)}
+	compiled := &Loop{joint: joint, rows: l.Rows, columns: l.Columns, call: c.blocks[0], row: c.blocks[rowDepth], byColumn: l.Has(op.Adds)}
 	firstTotals := make([]int, len(l.Effects))
 	effects := func() {
 		c.readValues()
@@ -112,6 +114,10 @@ func Compile(l *op.Loop) (*Loop, error) {
 		if compiled.allocate(compiled.call); compiled.size <= registerBytes || lanes <= fewLanes && compiled.size <= manyBytes {
 			break
 		}
+	}
+	for i, w := range joint.windows {
+		joint.windows[i].at = compiled.size
+		compiled.size += joinedColumns * w.from.ElementSize()
 	}
 	compiled.cost = (2 + c.cost) * compiled.lanes / 12
 	return compiled, nil
@@ -217,6 +223,7 @@ func (l *Loop) start(f *Frame, columns int) {
 		f.places[i] = f.memory[p.start:][:p.size]
 	}
 	f.totals, f.n = slices.Grow(f.totals[:0], l.totals)[:l.totals], min(l.lanes, columns)
+	l.joint.repeatWindows(f)
 	f.run(l.call.steps)
 }
 
