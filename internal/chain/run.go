@@ -67,14 +67,17 @@ type worker[T simd.Float] struct {
 // An end is where a transform reads or writes.
 type end[T simd.Float] struct {
 	op.Array
-	width int // the numbers of one buffer in an element
+	width int  // the numbers of one buffer in an element
+	half  bool // the rest of each row is not wanted
 }
 
-func newEnd[T simd.Float](a op.Array) *end[T] { return &end[T]{a, 3 - len(a.Planes)} }
+func newEnd[T simd.Float](a op.Array) *end[T] {
+	return &end[T]{a, 3 - len(a.Planes), a.Wanted > 0 && 2*a.Wanted <= a.RowLen()}
+}
 
 func (e *end[T]) grid(w *worker[T]) simd.Grid[T] {
 	g, start := simd.Grid[T]{Paired: e.width == 2, Down: e.width * e.Axes[1].Stride, Across: e.width * e.Axes[0].Stride}, 0
-	if e.Origin == nil {
+	if g.Half = e.half; e.Origin == nil {
 		start = w.first * g.Across
 	}
 	if g.Re = raw.Elements[T](w.frame.Buffers[e.Planes[0].Slot])[start:]; g.Paired {

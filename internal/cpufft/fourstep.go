@@ -4,11 +4,15 @@ import (
 	"github.com/gpudsp/gpudsp/internal/codelet"
 	"github.com/gpudsp/gpudsp/internal/layout"
 	"github.com/gpudsp/gpudsp/internal/parallel"
+	"github.com/gpudsp/gpudsp/internal/raw"
 	"github.com/gpudsp/gpudsp/internal/simd"
 )
 
 // longLine is the length from which cores share the work on one line.
 const longLine = 1 << 17
+
+// mostTwiddleBytes is the size from which a table of twiddle factors takes longer to fetch than to multiply out.
+const mostTwiddleBytes = 192 << 10
 
 // fourStep takes a line as a matrix of down.n rows. It transforms the columns, a vector's width
 // at a time, multiplies by twiddle factors, and stores the transpose as blocks. It then transforms
@@ -17,10 +21,12 @@ type fourStep[T simd.Float] struct {
 	down, across columns[T]
 	lineCost     float64
 
-	blocks   [2]int // of each phase
-	twiddles []T
-	twisted  simd.Order // the bins of the first phase, for each block of the second
-	order    simd.Order
+	blocks [2]int // of each phase
+	// In a long line, twiddles has the factors of the first block alone. Those of another are
+	// these, times a pair of common for each bin.
+	twiddles, common []T
+	twisted          simd.Order // the bins of the first phase, for each block of the second
+	order            simd.Order
 }
 
 func newFourStep[T simd.Float](down, across columns[T], cost float64) *fourStep[T] {
@@ -37,9 +43,18 @@ func (f *fourStep[T]) twiddlesEach() int {
 	return 2 * f.down.set.Lanes * f.down.set.Lanes * f.blocks[1]
 }
 
+// tables returns how many blocks have their own twiddle factors, and the numbers in each block's common ones.
+func (f *fourStep[T]) tables() (blocks, common int) {
+	if v := f.down.set.Lanes; v > 1 && f.blocks[0] > mostTwiddleBytes/(f.twiddlesEach()*raw.SizeOf[T]()) {
+		return 1, f.twiddlesEach() / v
+	}
+	return f.blocks[0], 0
+}
+
 func (f *fourStep[T]) Needs() needs {
 	block := padded[T](f.down.blockLen())
-	n := needs{cost: f.lineCost, width: 1, tables: f.blocks[0]*f.twiddlesEach() + 8*(f.down.n+f.across.n), scratch: block + padded[T](f.blocks[1]*f.pitch())}
+	blocks, common := f.tables()
+	n := needs{cost: f.lineCost, width: 1, tables: blocks*f.twiddlesEach() + f.blocks[0]*common + 8*(f.down.n+f.across.n), scratch: block + padded[T](f.blocks[1]*f.pitch())}
 	if f.down.n*f.across.n >= longLine {
 		n.helper = block
 	}
@@ -60,19 +75,25 @@ func (f *fourStep[T]) Prepare() {
 			bins, elements = append(bins, bin), append(elements, f.down.place(bin))
 		}
 	}
-	f.twisted, f.order, f.twiddles = f.down.set.NewOrder(elements), f.across.natural(), simd.Aligned[T](f.blocks[0]*f.twiddlesEach())
+	blocks, common := f.tables()
+	f.twisted, f.order = f.down.set.NewOrder(elements), f.across.natural()
+	f.twiddles, f.common = simd.Aligned[T](blocks*f.twiddlesEach()), make([]T, f.blocks[0]*common)
 	const rootCost = 20
 	parallel.Run(parallel.Func(func(lo, hi int) {
 		for block := lo; block < hi; block++ {
-			w, column := f.twiddles[block*f.twiddlesEach():], f.start(block, f.across.n)
+			column := f.start(block, f.across.n)
 			for i, bin := range bins {
-				for lane := range v {
-					z := codelet.Root(bin*(column+lane), n, -1)
-					w[2*v*i+lane], w[2*v*i+v+lane] = T(real(z)), T(imag(z))
+				for lane := 0; lane < v && block < blocks; lane++ {
+					z, w := codelet.Root(bin*(column+lane), n, -1), f.twiddles[block*f.twiddlesEach()+2*v*i:]
+					w[lane], w[v+lane] = T(real(z)), T(imag(z))
+				}
+				if common > 0 {
+					z, w := codelet.Root(bin*column, n, -1), f.common[block*common+2*i:]
+					w[0], w[1] = T(real(z)), T(imag(z))
 				}
 			}
 		}
-	}), f.blocks[0], parallel.Workers(n, rootCost))
+	}), f.blocks[0], parallel.Workers((len(f.twiddles)+len(f.common))/2, rootCost))
 }
 
 // A phase is one half of the work on one line.
@@ -134,6 +155,10 @@ func (p *phase[T]) do(core, lo, hi int) {
 	for i := lo; i < hi; i++ {
 		column := p.start(i, p.across.n)
 		p.down.gatherAndRun(block, &p.grid, p.first+column*p.grid.Across, p.inverse)
-		set.Twist(middle[2*set.Lanes*column:], block, p.twiddles[i*p.twiddlesEach():], &p.twisted, p.blocks[1], pitch)
+		if to := middle[2*set.Lanes*column:]; len(p.common) > 0 {
+			set.FactoredTwist(to, block, p.twiddles, p.common[i*2*set.Lanes*p.blocks[1]:], &p.twisted, p.blocks[1], pitch)
+		} else {
+			set.Twist(to, block, p.twiddles[i*p.twiddlesEach():], &p.twisted, p.blocks[1], pitch)
+		}
 	}
 }

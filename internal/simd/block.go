@@ -105,6 +105,14 @@ func (s *Set[T]) Twist(dst, block, twiddles []T, o *Order, squares, stride int) 
 	}
 }
 
+// FactoredTwist is [Set.Twist] that also multiplies all the lanes of each element by the next pair of common.
+// Plain Go, with its one lane, has no use for it.
+func (s *Set[T]) FactoredTwist(dst, block, twiddles, common []T, o *Order, squares, stride int) {
+	v := s.Lanes
+	to, w := reach(dst, span(squares, stride)+2*v*v), reach(twiddles, 2*v*v*squares)
+	s.routines[factoredTwistRoutine].call(to, s.within(block, o), w, reach(o.offsets, v*squares), reach(common, 2*v*squares), squares, stride*raw.SizeOf[T]())
+}
+
 // span returns where the last of n rows starts.
 func span(n, stride int) int {
 	high, low := bits.Mul(uint(positive(n)-1), uint(stride))

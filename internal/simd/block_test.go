@@ -68,6 +68,17 @@ func checkTwist[T Float](c *trial[T]) {
 			c.same("Twist", c.point(dst[i/v*stride:], lane, i%v), c.point(block, element, lane)*c.point(twiddles, i, lane), 512)
 		}
 	}
+	if c.plain() {
+		return
+	}
+	common := c.numbers(2 * len(elements))
+	c.FactoredTwist(dst, block, twiddles, common, new(c.NewOrder(elements)), squares, stride)
+	for i, element := range elements {
+		for lane := range v {
+			w := c.point(twiddles, i, lane) * complex(float64(common[2*i]), float64(common[2*i+1]))
+			c.same("FactoredTwist", c.point(dst[i/v*stride:], lane, i%v), c.point(block, element, lane)*w, 16384)
+		}
+	}
 }
 
 // grids returns one for each way to move some rows and columns, with an odd gap between its lines.
@@ -123,8 +134,12 @@ func checkFused[T Float](c *trial[T]) {
 		for i := range elements {
 			elements[i] = (m-1-i%m)*radix + i/m
 		}
-		for i, g := range slices.Repeat(c.grids(radix*m, c.Lanes), 2) {
-			block, twiddles, want, swap := c.numbers(2*c.Lanes*radix*m), c.numbers(2*(radix-1)*m), make([]T, 2*c.Lanes*radix*m), i >= 6
+		for i, g := range slices.Repeat(c.grids(radix*m, c.Lanes), 4) {
+			block, twiddles, want, swap := c.numbers(2*c.Lanes*radix*m), c.numbers(2*(radix-1)*m), make([]T, 2*c.Lanes*radix*m), i%12 >= 6
+			wanted := elements
+			if g.Half = i >= 12; g.Half {
+				wanted = elements[:(len(elements)+1)/2]
+			}
 			if gathers {
 				c.Gather(want, g, 0, radix*m, c.Lanes, swap)
 				c.GatheringPass(block, twiddles, radix, m, g, 0, swap)
@@ -135,7 +150,7 @@ func checkFused[T Float](c *trial[T]) {
 				copy(want, block)
 				c.LastPass(want, radix, m)
 				c.ScatteringPass(g, 0, block, new(c.NewOrder(elements)), radix, m, swap)
-				c.holds("ScatteringPass", want, g, elements, c.Lanes, swap, 16*float64(radix))
+				c.holds("ScatteringPass", want, g, wanted, c.Lanes, swap, 16*float64(radix))
 				copy(g.Re, c.numbers(len(g.Re)))
 				copy(g.Im, c.numbers(len(g.Im)))
 			}

@@ -11,6 +11,7 @@ const (
 	planeForm = iota
 	pairForm
 	swappedForm
+	halfForm // swapped, and only the first half of the rows
 	forms
 )
 
@@ -32,6 +33,8 @@ func (s *Set[T]) fused(routines, radix, n int, block, second unsafe.Pointer, g *
 		if form, im = planeForm, reach(g.Im[start:], length); swap {
 			re, im = im, re
 		}
+	case swap && g.Half && s.routines[routines+halfForm].call != nil:
+		form = halfForm
 	case swap:
 		form = swappedForm
 	}

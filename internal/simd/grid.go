@@ -13,6 +13,8 @@ type Grid[T Float] struct {
 	Paired bool
 	// Down and Across are the distances from one row and one column to the next, in numbers.
 	Down, Across int
+	// Half says of a destination that only the first half of its rows will be read. The others may be left as they are.
+	Half bool
 }
 
 // together reports whether numbers that lie some distance apart are neighbours.

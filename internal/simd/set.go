@@ -68,6 +68,7 @@ const (
 	untangleRoutine
 	tangleRoutine
 	twistRoutine
+	factoredTwistRoutine
 	gatherPairsRoutine
 	gatherPlanesRoutine
 	scatterPairsRoutine

@@ -53,6 +53,7 @@ var avx2F32 = listing{
 	mixRoutine:                        {avx2F32Mix, 26, nil},
 	interpolateRoutine:                {avx2F32Interpolate, 68, nil},
 	twistRoutine:                      {avx2F32Twist, 150, nil},
+	factoredTwistRoutine:              {avx2F32FactoredTwist, 201, nil},
 	gatherPairsRoutine:                {avx2F32GatherPairs, 10, nil},
 	gatherPlanesRoutine:               {avx2F32GatherPlanes, 6, nil},
 	scatterPairsRoutine:               {avx2F32ScatterPairs, 10, nil},
@@ -137,6 +138,11 @@ var avx2F32 = listing{
 	scatteringRoutines + 11*forms + 2: {avx2F32ScatterSwapped11, 392, []float64{0.8412535328311812, 0.41541501300188644, 0.142314838273285, 0.654860733945285, 0.9594929736144974, 0.5943511444371404, 0.9189859472289946, 0.7635211184333676, 0.2846296765465702, 0.9898214418809328, 0.5211085581132027, 0.7153703234534294, 0.8308300260037728, 0.5462003494572025, 0.30972146789056987}},
 	scatteringRoutines + 16*forms + 2: {avx2F32ScatterSwapped16, 398, []float64{0.7071067811865476, 0.4142135623730951, 0.9238795325112867}},
 	scatteringRoutines + 20*forms + 2: {avx2F32ScatterSwapped20, 556, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
+	scatteringRoutines + 8*forms + 3:  {avx2F32ScatterHalf8, 93, []float64{0.7071067811865476}},
+	scatteringRoutines + 10*forms + 3: {avx2F32ScatterHalf10, 177, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
+	scatteringRoutines + 11*forms + 3: {avx2F32ScatterHalf11, 324, []float64{0.8412535328311812, 0.41541501300188644, 0.142314838273285, 0.654860733945285, 0.9594929736144974, 0.5943511444371404, 0.9189859472289946, 0.7635211184333676, 0.2846296765465702, 0.9898214418809328, 0.5211085581132027, 0.7153703234534294, 0.8308300260037728, 0.5462003494572025, 0.30972146789056987}},
+	scatteringRoutines + 16*forms + 3: {avx2F32ScatterHalf16, 285, []float64{0.7071067811865476, 0.4142135623730951, 0.9238795325112867}},
+	scatteringRoutines + 20*forms + 3: {avx2F32ScatterHalf20, 446, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
 }
 
 func avx2F32Add(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -185,6 +191,7 @@ func avx2F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -269,6 +276,11 @@ func avx2F32ScatterSwapped10(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32ScatterSwapped11(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32ScatterSwapped16(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F32ScatterSwapped20(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32ScatterHalf8(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32ScatterHalf10(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32ScatterHalf11(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32ScatterHalf16(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F32ScatterHalf20(a, b, c, d, k unsafe.Pointer, n, m int)
 
 var avx512F32 = listing{
 	addRoutine:                        {avx512F32Add, 4, nil},
@@ -317,6 +329,7 @@ var avx512F32 = listing{
 	mixRoutine:                        {avx512F32Mix, 26, nil},
 	interpolateRoutine:                {avx512F32Interpolate, 92, nil},
 	twistRoutine:                      {avx512F32Twist, 326, nil},
+	factoredTwistRoutine:              {avx512F32FactoredTwist, 425, nil},
 	gatherPairsRoutine:                {avx512F32GatherPairs, 10, nil},
 	gatherPlanesRoutine:               {avx512F32GatherPlanes, 6, nil},
 	scatterPairsRoutine:               {avx512F32ScatterPairs, 10, nil},
@@ -401,6 +414,11 @@ var avx512F32 = listing{
 	scatteringRoutines + 11*forms + 2: {avx512F32ScatterSwapped11, 311, []float64{0.8412535328311812, 0.41541501300188644, 0.142314838273285, 0.654860733945285, 0.9594929736144974, 0.5943511444371404, 0.9189859472289946, 0.7635211184333676, 0.2846296765465702, 0.9898214418809328, 0.5211085581132027, 0.7153703234534294, 0.8308300260037728, 0.5462003494572025, 0.30972146789056987}},
 	scatteringRoutines + 16*forms + 2: {avx512F32ScatterSwapped16, 347, []float64{0.7071067811865476, 0.4142135623730951, 0.9238795325112867}},
 	scatteringRoutines + 20*forms + 2: {avx512F32ScatterSwapped20, 486, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
+	scatteringRoutines + 8*forms + 3:  {avx512F32ScatterHalf8, 93, []float64{0.7071067811865476}},
+	scatteringRoutines + 10*forms + 3: {avx512F32ScatterHalf10, 154, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
+	scatteringRoutines + 11*forms + 3: {avx512F32ScatterHalf11, 250, []float64{0.8412535328311812, 0.41541501300188644, 0.142314838273285, 0.654860733945285, 0.9594929736144974, 0.5943511444371404, 0.9189859472289946, 0.7635211184333676, 0.2846296765465702, 0.9898214418809328, 0.5211085581132027, 0.7153703234534294, 0.8308300260037728, 0.5462003494572025, 0.30972146789056987}},
+	scatteringRoutines + 16*forms + 3: {avx512F32ScatterHalf16, 243, []float64{0.7071067811865476, 0.4142135623730951, 0.9238795325112867}},
+	scatteringRoutines + 20*forms + 3: {avx512F32ScatterHalf20, 380, []float64{0.30901699437494745, 0.8090169943749475, 0.618033988749895, 0.9510565162951535}},
 }
 
 func avx512F32Add(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -449,6 +467,7 @@ func avx512F32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -533,6 +552,11 @@ func avx512F32ScatterSwapped10(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32ScatterSwapped11(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32ScatterSwapped16(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F32ScatterSwapped20(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32ScatterHalf8(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32ScatterHalf10(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32ScatterHalf11(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32ScatterHalf16(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F32ScatterHalf20(a, b, c, d, k unsafe.Pointer, n, m int)
 
 var avx2F64 = listing{
 	addRoutine:                {avx2F64Add, 4, nil},
@@ -558,6 +582,7 @@ var avx2F64 = listing{
 	toDoubleRoutine:           {avx2F64ToDouble, 3, nil},
 	toSingleRoutine:           {avx2F64ToSingle, 3, nil},
 	twistRoutine:              {avx2F64Twist, 64, nil},
+	factoredTwistRoutine:      {avx2F64FactoredTwist, 88, nil},
 	gatherPairsRoutine:        {avx2F64GatherPairs, 10, nil},
 	gatherPlanesRoutine:       {avx2F64GatherPlanes, 6, nil},
 	scatterPairsRoutine:       {avx2F64ScatterPairs, 10, nil},
@@ -628,6 +653,7 @@ func avx2F64Sum(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64ToDouble(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64ToSingle(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx2F64FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx2F64ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -698,6 +724,7 @@ var avx512F64 = listing{
 	toDoubleRoutine:           {avx512F64ToDouble, 3, nil},
 	toSingleRoutine:           {avx512F64ToSingle, 3, nil},
 	twistRoutine:              {avx512F64Twist, 144, nil},
+	factoredTwistRoutine:      {avx512F64FactoredTwist, 192, nil},
 	gatherPairsRoutine:        {avx512F64GatherPairs, 10, nil},
 	gatherPlanesRoutine:       {avx512F64GatherPlanes, 6, nil},
 	scatterPairsRoutine:       {avx512F64ScatterPairs, 10, nil},
@@ -768,6 +795,7 @@ func avx512F64Sum(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64ToDouble(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64ToSingle(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func avx512F64FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func avx512F64ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)

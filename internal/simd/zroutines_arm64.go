@@ -53,6 +53,7 @@ var neonF32 = listing{
 	mixRoutine:                {neonF32Mix, 22, nil},
 	interpolateRoutine:        {neonF32Interpolate, 64, nil},
 	twistRoutine:              {neonF32Twist, 64, nil},
+	factoredTwistRoutine:      {neonF32FactoredTwist, 88, nil},
 	gatherPairsRoutine:        {neonF32GatherPairs, 8, nil},
 	gatherPlanesRoutine:       {neonF32GatherPlanes, 6, nil},
 	scatterPairsRoutine:       {neonF32ScatterPairs, 8, nil},
@@ -146,6 +147,7 @@ func neonF32Correlate(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Mix(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Interpolate(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func neonF32FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF32ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)
@@ -216,6 +218,7 @@ var neonF64 = listing{
 	toDoubleRoutine:           {neonF64ToDouble, 3, nil},
 	toSingleRoutine:           {neonF64ToSingle, 3, nil},
 	twistRoutine:              {neonF64Twist, 28, nil},
+	factoredTwistRoutine:      {neonF64FactoredTwist, 40, nil},
 	gatherPairsRoutine:        {neonF64GatherPairs, 8, nil},
 	gatherPlanesRoutine:       {neonF64GatherPlanes, 6, nil},
 	scatterPairsRoutine:       {neonF64ScatterPairs, 8, nil},
@@ -286,6 +289,7 @@ func neonF64Sum(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64ToDouble(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64ToSingle(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64Twist(a, b, c, d, k unsafe.Pointer, n, m int)
+func neonF64FactoredTwist(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64GatherPairs(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64GatherPlanes(a, b, c, d, k unsafe.Pointer, n, m int)
 func neonF64ScatterPairs(a, b, c, d, k unsafe.Pointer, n, m int)

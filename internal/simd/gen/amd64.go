@@ -11,6 +11,8 @@ type amd64 struct{ *target }
 // These leave out R14 and R15, which Go's runtime and linker use.
 var amd64Registers = [registers]string{"", "AX", "R13", "BX", "SI", "DI", "CX", "DX", "R8", "R9", "R10", "R11", "R12"}
 
+const cacheLine = 64
+
 func (p amd64) wide() bool { return p.bytes == 64 }
 
 // either picks by precision.
@@ -57,7 +59,10 @@ func (p amd64) address(a address) (before, text string) {
 func (p amd64) vector(in instruction) string {
 	var before string
 	memory := func(a address) (text string) {
-		before, text = p.address(a)
+		if before, text = p.address(a); a.ahead > 0 && a.offset%cacheLine == 0 {
+			_, later := p.address(a.plus(a.ahead))
+			before += line("PREFETCHT1 %s", later)
+		}
 		return text
 	}
 	spell := func(name string, operands ...operand) string {

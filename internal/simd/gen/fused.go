@@ -19,10 +19,11 @@ const (
 	planeForm form = iota
 	pairForm
 	swappedForm
+	halfForm // swapped, and only the first half of the rows
 	forms
 )
 
-func (f form) String() string { return [...]string{"Planes", "Pairs", "Swapped"}[f] }
+func (f form) String() string { return [...]string{"Planes", "Pairs", "Swapped", "Half"}[f] }
 
 // every returns the places that lie a register apart, from a base on.
 func every(base, distance register) func(int) address {
@@ -37,8 +38,15 @@ func every(base, distance register) func(int) address {
 	}
 }
 
+// andNext returns the address of a vector of pairs, which also fetches the next. The processor cannot foresee
+// that one: it is needed only after all the other rows.
+func (t *target) andNext(a address) address {
+	a.ahead = 2 * t.bytes
+	return a
+}
+
 func (f form) turn(z pair) pair {
-	if f == swappedForm {
+	if f >= swappedForm {
 		return pair{z.im, z.re}
 	}
 	return z
@@ -56,7 +64,7 @@ func gatheringPass(t *target, radix int, f form) *routine {
 			if g.disjoint = true; f == planeForm {
 				return pair{g.load(every(re, rows)(j)), g.load(every(im, rows)(j))}
 			}
-			return f.turn(g.loadPairs(every(re, rows)(j)))
+			return f.turn(g.loadPairs(t.andNext(every(re, rows)(j))))
 		}, toBlock(every(x, elements)).twiddled(w))...)
 		r.advance(x, 2*t.bytes)
 		r.advance(w, 2*(radix-1)*t.size)
@@ -78,8 +86,8 @@ func scatteringPass(t *target, radix int, f form) *routine {
 		r.run(butterflies(t, radix, fromBlock(neighbours(t, x)), func(g *graph, bin int, z pair) {
 			if g.disjoint = true; f == planeForm {
 				g.storePlanes([]address{every(re, rows)(bin), every(im, rows)(bin)}, z)
-			} else {
-				g.storePairs(every(re, rows)(bin), f.turn(z))
+			} else if f != halfForm || 2*bin < radix {
+				g.storePairs(t.andNext(every(re, rows)(bin)), f.turn(z))
 			}
 		})...)
 		r.advance(table, 8)

@@ -80,6 +80,8 @@ type address struct {
 	entry int
 	// With a multiple, the index counts so many times.
 	multiple int
+	// With ahead, the cache line so many bytes further on is fetched too, for later use. Only amd64 does that.
+	ahead int
 	// A symbol, if there is one, is the whole address.
 	symbol string
 }
@@ -133,6 +135,11 @@ func (g *graph) loadElement(a address) pair { return pair{g.load(a), g.load(a.pl
 func (g *graph) storeElement(a address, z pair) {
 	g.store(a, z.re)
 	g.store(a.plus(g.bytes), z.im)
+}
+
+// broadcastPair gives every lane one complex number.
+func (g *graph) broadcastPair(a address) pair {
+	return pair{g.access(broadcast, a), g.access(broadcast, a.plus(g.size))}
 }
 
 func (g *graph) loadFixed(a address) *node {

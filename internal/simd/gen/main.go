@@ -40,7 +40,7 @@ func generate(t *target) (assembly, table string) {
 		fmt.Fprintf(&declarations, "func %s%s\n", r.symbol(), signature)
 		fmt.Fprintf(&entries, "%s: {%s, %.0f, %#v},\n", key, r.symbol(), r.code.cost(), r.code.constants)
 	}
-	for _, r := range append(slices.Concat(mapRoutines(t), filterRoutines(t)), twist(t),
+	for _, r := range append(slices.Concat(mapRoutines(t), filterRoutines(t)), twist(t, "twist", false), twist(t, "factoredTwist", true),
 		gather(t, "gatherPairs", true), gather(t, "gatherPlanes", false), scatter(t, "scatterPairs", true), scatter(t, "scatterPlanes", false),
 		gatherLines(t, "gatherPairedLines", true), gatherLines(t, "gatherPlaneLines", false),
 		scatterLines(t, "scatterPairedLines", true), scatterLines(t, "scatterPlaneLines", false),
@@ -55,7 +55,9 @@ func generate(t *target) (assembly, table string) {
 	}
 	for f := form(0); f < forms && t.fuses(); f++ {
 		for _, radix := range gatheringRadices {
-			add(fmt.Sprintf("gatheringRoutines + %d*forms + %d", radix, int(f)), gatheringPass(t, radix, f))
+			if f != halfForm {
+				add(fmt.Sprintf("gatheringRoutines + %d*forms + %d", radix, int(f)), gatheringPass(t, radix, f))
+			}
 		}
 		for _, radix := range scatteringRadices {
 			add(fmt.Sprintf("scatteringRoutines + %d*forms + %d", radix, int(f)), scatteringPass(t, radix, f))

@@ -3,9 +3,11 @@ package main
 import "slices"
 
 // schedules returns some orders in which to do a graph's nodes. Which one spills least varies
-// from graph to graph.
+// from graph to graph. It drops the nodes that no store needs.
 func (g *graph) schedules() [][]*node {
-	return [][]*node{g.nodes, g.byDemand(), g.greedy(1), g.greedy(2)}
+	needed := g.byDemand()
+	g.nodes = slices.DeleteFunc(g.nodes, func(n *node) bool { return !slices.Contains(needed, n) })
+	return [][]*node{g.nodes, needed, g.greedy(1), g.greedy(2)}
 }
 
 // byDemand computes each value just before the first store that needs it.

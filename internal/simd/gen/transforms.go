@@ -32,8 +32,8 @@ func toBlock(element func(int) address) output {
 // twiddled first multiplies each bin from 1 on by the next pair at w.
 func (out output) twiddled(w register) output {
 	return func(g *graph, bin int, z pair) {
-		if factor := at(w, 2*(bin-1)*g.size); bin > 0 {
-			z = g.product(z, pair{g.access(broadcast, factor), g.access(broadcast, factor.plus(g.size))})
+		if bin > 0 {
+			z = g.product(z, g.broadcastPair(at(w, 2*(bin-1)*g.size)))
 		}
 		out(g, bin, z)
 	}
@@ -118,16 +118,22 @@ func twiddledPass(t *target, radix int) *routine {
 }
 
 // twist multiplies n square tiles of the block b, whose elements the table d finds, by the factors
-// in c. It stores their transposes at a, m bytes apart.
-func twist(t *target) *routine {
-	r := newRoutine(t, "twist")
-	dst, block, w, table, stride := r.arg("a"), r.arg("b"), r.arg("c"), r.arg("d"), r.arg("m")
+// in c. It stores their transposes at a, m bytes apart. If it is factored, it multiplies each element by a pair at k too.
+func twist(t *target, name string, factored bool) *routine {
+	r := newRoutine(t, name)
+	dst, block, w, table, stride, common := r.arg("a"), r.arg("b"), r.arg("c"), r.arg("d"), r.arg("m"), none
+	if factored {
+		common = r.arg("k")
+	}
 	r.repeat(r.arg("n"), func() {
 		r.runGraph(func(g *graph) {
 			g.disjoint = true
 			var parts [2][]*node
 			for i := range t.lanes() {
 				z := g.product(g.loadElement(address{base: block, table: table, entry: i}), g.loadElement(at(w, 2*i*t.bytes)))
+				if factored {
+					z = g.product(z, g.broadcastPair(at(common, 2*i*t.size)))
+				}
 				parts[0], parts[1] = append(parts[0], z.re), append(parts[1], z.im)
 			}
 			for part, rows := range parts {
@@ -138,7 +144,9 @@ func twist(t *target) *routine {
 		})
 		r.advanceBy(dst, stride)
 		r.advance(w, 2*t.lanes()*t.bytes)
-		r.advance(table, 8*t.lanes())
+		if r.advance(table, 8*t.lanes()); factored {
+			r.advance(common, 2*t.bytes)
+		}
 	})
 	return r
 }
