@@ -11,8 +11,6 @@ type amd64 struct{ *target }
 // These leave out R14 and R15, which Go's runtime and linker use.
 var amd64Registers = [registers]string{"", "AX", "R13", "BX", "SI", "DI", "CX", "DX", "R8", "R9", "R10", "R11", "R12"}
 
-const cacheLine = 64
-
 func (p amd64) wide() bool { return p.bytes == 64 }
 
 // either picks by precision.
@@ -59,10 +57,7 @@ func (p amd64) address(a address) (before, text string) {
 func (p amd64) vector(in instruction) string {
 	var before string
 	memory := func(a address) (text string) {
-		if before, text = p.address(a); a.ahead > 0 && a.offset%cacheLine == 0 {
-			_, later := p.address(a.plus(a.ahead))
-			before += line("PREFETCHT1 %s", later)
-		}
+		before, text = p.address(a)
 		return text
 	}
 	spell := func(name string, operands ...operand) string {
@@ -194,4 +189,23 @@ func (amd64) product(dst, a, b register) string {
 // lookUp sets dst to a base plus the first entry of a table.
 func (amd64) lookUp(dst, base, table register) string {
 	return line("MOVQ (%s), %s", amd64Registers[table], amd64Registers[dst]) + line("ADDQ %s, %s", amd64Registers[base], amd64Registers[dst])
+}
+
+// fetch brings some bytes at each address into the second cache. It cannot fault, wherever they are.
+func (p amd64) fetch(bytes int, all ...address) (lines string) {
+	const cacheLine = 64
+	for _, a := range all {
+		before, _ := p.address(a)
+		lines += before
+		for offset := 0; offset < bytes; offset += cacheLine {
+			_, text := p.address(a.plus(offset))
+			lines += line("PREFETCHT1 %s", text)
+		}
+	}
+	return lines
+}
+
+// from runs some lines only if a register is at least n. A routine can have it once.
+func (amd64) from(a register, n int, lines string) string {
+	return line("CMPQ %s, $%d", amd64Registers[a], n) + line("JLT below") + lines + "below:\n"
 }

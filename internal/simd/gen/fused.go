@@ -38,18 +38,31 @@ func every(base, distance register) func(int) address {
 	}
 }
 
-// andNext returns the address of a vector of pairs, which also fetches the next. The processor cannot foresee
-// that one: it is needed only after all the other rows.
-func (t *target) andNext(a address) address {
-	a.ahead = 2 * t.bytes
-	return a
-}
-
 func (f form) turn(z pair) pair {
 	if f >= swappedForm {
 		return pair{z.im, z.re}
 	}
 	return z
+}
+
+// farBytes is the length of a line from which it may have left the nearer caches.
+const farBytes = 192 << 10
+
+// fetchNext has a butterfly of a long line fetch the next vector of some of its rows, which lie a register apart. The next
+// call takes those, which the processor cannot foresee. In a short line it would only cost time.
+func (f form) fetchNext(r *routine, radix, some int, re, im, rows register) {
+	bases, size := []register{re}, 2*r.bytes
+	if f == planeForm {
+		bases, size = []register{re, im}, r.bytes
+	}
+	var next []address
+	for j := range some {
+		for _, base := range bases {
+			next = append(next, every(base, rows)(j).plus(size))
+		}
+	}
+	p := amd64{r.target}
+	r.write(p.from(rows, farBytes/radix/len(bases), p.fetch(size, next...)))
 }
 
 // gatheringPass is the first pass over the block a, of n butterflies with the twiddle factors b.
@@ -60,11 +73,14 @@ func gatheringPass(t *target, radix int, f form) *routine {
 	elements, rows := r.newRegister(), r.newRegister()
 	r.write(t.printer.times(elements, count, 2*t.bytes) + amd64{t}.product(rows, count, stride))
 	r.repeat(count, func() {
+		if f != planeForm { // planes are scratch that has just been written
+			f.fetchNext(r, radix, radix, re, im, rows)
+		}
 		r.run(butterflies(t, radix, func(g *graph, j int) pair {
 			if g.disjoint = true; f == planeForm {
 				return pair{g.load(every(re, rows)(j)), g.load(every(im, rows)(j))}
 			}
-			return f.turn(g.loadPairs(t.andNext(every(re, rows)(j))))
+			return f.turn(g.loadPairs(every(re, rows)(j)))
 		}, toBlock(every(x, elements)).twiddled(w))...)
 		r.advance(x, 2*t.bytes)
 		r.advance(w, 2*(radix-1)*t.size)
@@ -81,13 +97,18 @@ func scatteringPass(t *target, radix int, f form) *routine {
 	block, table, re, im, count, stride := r.arg("a"), r.arg("b"), r.arg("c"), r.arg("d"), r.arg("n"), r.arg("m")
 	x, rows := r.newRegister(), r.newRegister()
 	r.write(amd64{t}.product(rows, count, stride))
+	bins := radix
+	if f == halfForm {
+		bins = (radix + 1) / 2
+	}
 	r.repeat(count, func() {
+		f.fetchNext(r, radix, bins, re, im, rows)
 		r.write(amd64{t}.lookUp(x, block, table))
 		r.run(butterflies(t, radix, fromBlock(neighbours(t, x)), func(g *graph, bin int, z pair) {
 			if g.disjoint = true; f == planeForm {
 				g.storePlanes([]address{every(re, rows)(bin), every(im, rows)(bin)}, z)
-			} else if f != halfForm || 2*bin < radix {
-				g.storePairs(t.andNext(every(re, rows)(bin)), f.turn(z))
+			} else if bin < bins {
+				g.storePairs(every(re, rows)(bin), f.turn(z))
 			}
 		})...)
 		r.advance(table, 8)

@@ -80,8 +80,6 @@ type address struct {
 	entry int
 	// With a multiple, the index counts so many times.
 	multiple int
-	// With ahead, the cache line so many bytes further on is fetched too, for later use. Only amd64 does that.
-	ahead int
 	// A symbol, if there is one, is the whole address.
 	symbol string
 }

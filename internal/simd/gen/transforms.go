@@ -121,11 +121,15 @@ func twiddledPass(t *target, radix int) *routine {
 // in c. It stores their transposes at a, m bytes apart. If it is factored, it multiplies each element by a pair at k too.
 func twist(t *target, name string, factored bool) *routine {
 	r := newRoutine(t, name)
-	dst, block, w, table, stride, common := r.arg("a"), r.arg("b"), r.arg("c"), r.arg("d"), r.arg("m"), none
+	dst, block, w, table, stride := r.arg("a"), r.arg("b"), r.arg("c"), r.arg("d"), r.arg("m")
+	common, square := none, 2*t.lanes()*t.bytes
 	if factored {
 		common = r.arg("k")
 	}
 	r.repeat(r.arg("n"), func() {
+		if factored && t.fuses() { // the line is a long one, and the next call stores there
+			r.write(amd64{t}.fetch(square, at(dst, square)))
+		}
 		r.runGraph(func(g *graph) {
 			g.disjoint = true
 			var parts [2][]*node
@@ -143,7 +147,7 @@ func twist(t *target, name string, factored bool) *routine {
 			}
 		})
 		r.advanceBy(dst, stride)
-		r.advance(w, 2*t.lanes()*t.bytes)
+		r.advance(w, square)
 		if r.advance(table, 8*t.lanes()); factored {
 			r.advance(common, 2*t.bytes)
 		}
