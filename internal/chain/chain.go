@@ -121,10 +121,14 @@ func (b *builder[T]) transformable(a op.Array) bool {
 // ensure makes a relay for a chunk, unless there is one.
 func (b *builder[T]) ensure(relay *op.Array, most int) op.Array {
 	if relay.Planes == nil {
-		*relay = b.program.OutputArray("relay", op.Format{Scalar: b.p.Precision(), Form: op.Planar}, layout.Pack(most, b.n))
+		axes := layout.Pack(most, b.n)
+		if line := simd.Alignment / raw.SizeOf[T](); tile.Joins(b.n) == 1 { // then each row may as well start a cache line
+			axes[0].Stride = layout.CeilDiv(b.n, line) * line
+		}
+		*relay = b.program.OutputArray("relay", op.Format{Scalar: b.p.Precision(), Form: op.Planar}, axes)
 		relay.Origin = b.firstNow
 		for _, plane := range relay.Planes {
-			b.reserve(plane, b.chunk*b.n)
+			b.reserve(plane, b.chunk*axes[0].Stride)
 		}
 	}
 	return *relay
