@@ -122,8 +122,8 @@ func (b *builder[T]) transformable(a op.Array) bool {
 func (b *builder[T]) ensure(relay *op.Array, most int) op.Array {
 	if relay.Planes == nil {
 		axes := layout.Pack(most, b.n)
-		if line := simd.Alignment / raw.SizeOf[T](); tile.Joins(b.n) == 1 { // then each row may as well start a cache line
-			axes[0].Stride = layout.CeilDiv(b.n, line) * line
+		if tile.Joins(b.n) == 1 { // then each row may as well start a cache line
+			axes[0].Stride = simd.Padded[T](b.n)
 		}
 		*relay = b.program.OutputArray("relay", op.Format{Scalar: b.p.Precision(), Form: op.Planar}, axes)
 		relay.Origin = b.firstNow
@@ -139,7 +139,7 @@ func (b *builder[T]) reserve(buffer *expr.Buffer, n int) {
 	size := n * buffer.ElementSize()
 	buffer.Private = true
 	b.private = append(b.private, part{buffer.Slot, b.bytesEach, size})
-	b.bytesEach += (size+simd.Alignment-1)&^(simd.Alignment-1) + stagger
+	b.bytesEach += simd.Padded[byte](size) + stagger
 }
 
 // stagger keeps planes whose size is a power of two from meeting in the same sets of the cache.

@@ -18,9 +18,9 @@ type bluestein[T simd.Float] struct {
 }
 
 func (b *bluestein[T]) Needs() needs {
-	n, both := b.inner.Needs(), 2*padded[T](b.m)
+	n, both := b.inner.Needs(), 2*simd.Padded[T](b.m)
 	n.cost, n.width = 2*n.cost+vectorMoveCost*float64(2*b.m+4*b.n)/float64(b.set.Lanes), 1
-	n.tables += 2*padded[T](b.n) + both
+	n.tables += 2*simd.Padded[T](b.n) + both
 	n.scratch += both
 	return n
 }

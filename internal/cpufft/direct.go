@@ -10,7 +10,7 @@ type direct[T simd.Float] struct {
 }
 
 func (d *direct[T]) Needs() needs {
-	return needs{cost: d.lineCost, width: d.set.Lanes, tables: 8 * d.n, scratch: padded[T](d.blockLen())}
+	return needs{cost: d.lineCost, width: d.set.Lanes, tables: 8 * d.n, scratch: simd.Padded[T](d.blockLen())}
 }
 
 func (d *direct[T]) Prepare() {

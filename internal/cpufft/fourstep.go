@@ -52,9 +52,9 @@ func (f *fourStep[T]) tables() (blocks, common int) {
 }
 
 func (f *fourStep[T]) Needs() needs {
-	block := padded[T](f.down.blockLen())
+	block := simd.Padded[T](f.down.blockLen())
 	blocks, common := f.tables()
-	n := needs{cost: f.lineCost, width: 1, tables: blocks*f.twiddlesEach() + f.blocks[0]*common + 8*(f.down.n+f.across.n), scratch: block + padded[T](f.blocks[1]*f.pitch())}
+	n := needs{cost: f.lineCost, width: 1, tables: blocks*f.twiddlesEach() + f.blocks[0]*common + 8*(f.down.n+f.across.n), scratch: block + simd.Padded[T](f.blocks[1]*f.pitch())}
 	if f.down.n*f.across.n >= longLine {
 		n.helper = block
 	}
@@ -141,7 +141,7 @@ func (p *phase[T]) Do(core, lo, hi int) {
 }
 
 func (p *phase[T]) do(core, lo, hi int) {
-	set, size, pitch := p.down.set, padded[T](p.down.blockLen()), p.pitch()
+	set, size, pitch := p.down.set, simd.Padded[T](p.down.blockLen()), p.pitch()
 	block, middle := p.scratch[:size], p.scratch[size:]
 	if p.second {
 		for i := lo; i < hi; i++ {

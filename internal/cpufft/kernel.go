@@ -1,9 +1,6 @@
 package cpufft
 
-import (
-	"github.com/gpudsp/gpudsp/internal/raw"
-	"github.com/gpudsp/gpudsp/internal/simd"
-)
+import "github.com/gpudsp/gpudsp/internal/simd"
 
 // A kernel transforms lines of one length. Once it is prepared, it is safe for concurrent use.
 type kernel[T simd.Float] interface {
@@ -29,14 +26,8 @@ type job[T simd.Float] struct {
 	inverse  bool
 }
 
-// padded rounds a number of numbers up to whole cache lines.
-func padded[T simd.Float](n int) int {
-	line := simd.Alignment / raw.SizeOf[T]()
-	return (n + line - 1) &^ (line - 1)
-}
-
 // planes returns the grid of some lines of n points in scratch, and the rest of that.
 func planes[T simd.Float](scratch []T, n, lines int) (simd.Grid[T], []T) {
-	half := padded[T](n * lines)
+	half := simd.Padded[T](n * lines)
 	return simd.Grid[T]{Re: scratch[:n*lines], Im: scratch[half:][:n*lines], Down: 1, Across: n}, scratch[2*half:]
 }

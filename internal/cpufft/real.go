@@ -22,7 +22,7 @@ type realKernel[T simd.Float] struct {
 func (r *realKernel[T]) Needs() needs {
 	n := r.inner.Needs()
 	n.cost += 2 * vectorMoveCost * float64(r.points) / float64(r.set.Lanes)
-	n.tables, n.scratch = n.tables+3*r.points, n.scratch+2*padded[T](r.points*n.width)
+	n.tables, n.scratch = n.tables+3*r.points, n.scratch+2*simd.Padded[T](r.points*n.width)
 	return n
 }
 

@@ -42,7 +42,7 @@ type piece struct{ start, len int }
 // reserve gives each worker some more numbers.
 func (f *filter) reserve(n int) piece {
 	p := piece{f.workLen, n}
-	f.workLen += roundUp(n, simd.Alignment/4)
+	f.workLen += simd.Padded[float32](n)
 	return p
 }
 

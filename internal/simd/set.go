@@ -162,6 +162,12 @@ func newSets[T Float]() (sets []*Set[T]) {
 // Alignment is the size of the widest vector, and of a cache line.
 const Alignment = 64
 
+// Padded rounds a number of elements up to whole cache lines.
+func Padded[T Float | byte](n int) int {
+	line := Alignment / raw.SizeOf[T]()
+	return (n + line - 1) &^ (line - 1)
+}
+
 // Aligned returns n zeroes, of a type with no pointers, that start at a multiple of [Alignment] bytes.
 func Aligned[T any](n int) []T {
 	size := raw.SizeOf[T]()
