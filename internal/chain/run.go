@@ -76,8 +76,8 @@ func newEnd[T simd.Float](a op.Array) *end[T] {
 }
 
 func (e *end[T]) grid(w *worker[T]) simd.Grid[T] {
-	g, start := simd.Grid[T]{Paired: e.width == 2, Down: e.width * e.Axes[1].Stride, Across: e.width * e.Axes[0].Stride}, 0
-	if g.Half = e.half; e.Origin == nil {
+	g, start := simd.Grid[T]{Paired: e.width == 2, Down: e.width * e.Axes[1].Stride, Across: e.width * e.Axes[0].Stride, Half: e.half}, 0
+	if e.Origin == nil {
 		start = w.first * g.Across
 	}
 	if g.Re = raw.Elements[T](w.frame.Buffers[e.Planes[0].Slot])[start:]; g.Paired {

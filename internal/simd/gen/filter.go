@@ -128,7 +128,7 @@ func correlate(t *target, name string, read opcode, size int) *routine {
 // spin multiplies each of n elements of the block a by the next pair at b, and by the element at c.
 func spin(t *target) *routine {
 	return mapRoutine(t, "spin", []int{2 * t.bytes, 2 * t.size, 0}, func(g *graph, p []address) {
-		by := g.product(pair{g.access(broadcast, p[1]), g.access(broadcast, p[1].plus(t.size))}, g.loadElement(p[2]))
+		by := g.product(g.broadcastPair(p[1]), g.loadElement(p[2]))
 		g.storeElement(p[0], g.product(g.loadElement(p[0]), by))
 	})
 }
@@ -136,7 +136,7 @@ func spin(t *target) *routine {
 // mix is spin from the pairs at b to those at a, with its factors at c and d.
 func mix(t *target) *routine {
 	return mapRoutine(t, "mix", []int{2 * t.bytes, 2 * t.bytes, 2 * t.size, 0}, func(g *graph, p []address) {
-		by := g.product(pair{g.access(broadcast, p[2]), g.access(broadcast, p[2].plus(t.size))}, g.loadElement(p[3]))
+		by := g.product(g.broadcastPair(p[2]), g.loadElement(p[3]))
 		g.storePairs(p[0], g.product(g.loadPairs(p[1]), by))
 	})
 }

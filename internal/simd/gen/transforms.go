@@ -148,7 +148,8 @@ func twist(t *target, name string, factored bool) *routine {
 		})
 		r.advanceBy(dst, stride)
 		r.advance(w, square)
-		if r.advance(table, 8*t.lanes()); factored {
+		r.advance(table, 8*t.lanes())
+		if factored {
 			r.advance(common, 2*t.bytes)
 		}
 	})
