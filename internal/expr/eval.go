@@ -6,6 +6,13 @@ import "fmt"
 // It is how a call learns its number of rows.
 func (e *Node) Eval(scalars []uint64) int { return int(e.eval(scalars)) }
 
+// CanEval reports whether [Node.Eval] can compute e.
+func (e *Node) CanEval() bool {
+	return !Any(func(e Expr) bool {
+		return e.Op == Var || e.Op > Equal && e.Op != Convert || e.Type.Float() || e.Type == Uint64
+	}, e)
+}
+
 func (e *Node) eval(scalars []uint64) int64 {
 	switch e.Op {
 	case Const, Setting:

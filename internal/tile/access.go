@@ -109,17 +109,10 @@ func slope(e, variable expr.Expr, varies func(expr.Expr) bool) (growth int, line
 
 // constant returns the value of an integer, if it is the same in every call.
 func constant(e expr.Expr) (value int, fixed bool) {
-	if !ofCall(e) || expr.Any(func(e expr.Expr) bool { return e.Op == expr.Scalar }, e) {
+	if !e.CanEval() || expr.Any(func(e expr.Expr) bool { return e.Op == expr.Scalar }, e) {
 		return 0, false
 	}
 	return e.Eval(nil), true
-}
-
-// ofCall reports whether [expr.Node.Eval] can compute e.
-func ofCall(e expr.Expr) bool {
-	return !expr.Any(func(e expr.Expr) bool {
-		return e.Op == expr.Var || e.Op > expr.Equal && e.Op != expr.Convert || e.Type.Float() || e.Type == expr.Uint64
-	}, e)
 }
 
 // withoutMultiples splits an integer into the sum of rest and a multiple of a counter. Most indices

@@ -46,8 +46,9 @@ func join(l *op.Loop) (*op.Loop, joint) {
 
 	// Each index that can be is written in the new variables. Any other use of the old ones rules the join out.
 	old := func(e expr.Expr) bool { return e == l.Row || e == l.Column }
+	pitchOf := pitches(l)
 	packed := func(index expr.Expr) expr.Expr {
-		if pitch, ok := pitchOf(l, index); ok && pitch == n {
+		if pitch, ok := pitchOf(index); ok && pitch == n {
 			return replace(replace(index, l.Row, firstRow), l.Column, joined.Column)
 		}
 		return index
@@ -57,7 +58,7 @@ func join(l *op.Loop) (*op.Loop, joint) {
 			return e
 		}
 		first := replace(e.Args[0], l.Column, expr.Int(0).To(l.Column.Type))
-		if pitch, ok := pitchOf(l, e.Args[0]); ok && pitch == 0 && !e.Buffer.Writable && e.Args[1].Is(1) && ofCall(first) && len(j.windows) < mostWindows {
+		if pitch, ok := pitchOf(e.Args[0]); ok && pitch == 0 && !e.Buffer.Writable && e.Args[1].Is(1) && first.CanEval() && len(j.windows) < mostWindows {
 			copies := &expr.Buffer{Type: e.Type, Pair: e.Pair, Slot: op.MaxBuffers + len(j.windows)}
 			j.windows = append(j.windows, window{from: e.Buffer, copies: copies, first: first})
 			return copies.At(joined.Column)
@@ -77,25 +78,28 @@ func join(l *op.Loop) (*op.Loop, joint) {
 	return joined, j
 }
 
-// pitchOf returns how an index grows from row to row, if that is constant and a row's elements are neighbours.
-func pitchOf(l *op.Loop, index expr.Expr) (pitch int, ok bool) {
-	var steps []expr.Expr
+// pitches returns a function that tells how an index of a loop grows from row to row, if that is
+// constant and a row's elements are neighbours.
+func pitches(l *op.Loop) func(index expr.Expr) (pitch int, ok bool) {
+	counters := []expr.Expr{l.Row, l.Column}
 	expr.Walk(func(e expr.Expr) {
 		if e.Op == expr.Folding {
-			steps = append(steps, e.Fold.Step)
+			counters = append(counters, e.Fold.Step)
 		}
 	}, l.Operands()...)
-	by := func(v expr.Expr) (int, bool) {
+	by := func(index, v expr.Expr) (int, bool) {
 		return slope(index, v, func(e expr.Expr) bool {
 			// A fold's state, and so what is loaded, may depend on either variable.
 			return expr.Any(func(e expr.Expr) bool {
-				return e == v || e.Op == expr.Load || e.Op == expr.Var && e != l.Row && e != l.Column && !slices.Contains(steps, e)
+				return e == v || e.Op == expr.Load || e.Op == expr.Var && !slices.Contains(counters, e)
 			}, e)
 		})
 	}
-	stride, linear := by(l.Column)
-	pitch, ok = by(l.Row)
-	return pitch, ok && linear && stride == 1
+	return func(index expr.Expr) (int, bool) {
+		stride, linear := by(index, l.Column)
+		pitch, ok := by(index, l.Row)
+		return pitch, ok && linear && stride == 1
+	}
 }
 
 func replace(e, variable, with expr.Expr) expr.Expr {
