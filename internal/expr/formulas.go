@@ -37,7 +37,8 @@ func atan2Formula(args ...Expr) Expr {
 	return If(y.Less(zero), angle.Neg(), angle)
 }
 
-// logFormula splits x into a power of two and a factor m from √½ to √2, whose logarithm is 2 artanh((m-1)/(m+1)).
+// logFormula splits x into a power of two and a factor 1+t from √½ to √2. The polynomial interpolates
+// (log(1+t) - t)/t² at Chebyshev points. It is quicker than a shorter series that needs a division.
 func logFormula(args ...Expr) Expr {
 	const lift = 24 // this power of two makes a subnormal number normal
 	x, zero, least := args[0], Single(0), Int(int(math.Float32bits(math.Sqrt2/2)))
@@ -45,9 +46,9 @@ func logFormula(args ...Expr) Expr {
 	above := If(tiny, x.Mul(Float(1<<lift)), x).Bits().Sub(least)
 	fraction := above.And(Int(1<<fractionBits - 1))
 	power := above.Sub(fraction).To(Int32).To(Float32).MulAdd(Float(1.0/(1<<fractionBits)), If(tiny, Single(-lift), zero))
-	m := fraction.Add(least).FromBits()
-	s := m.Sub(Float(1)).Div(m.Add(Float(1)))
-	log := power.MulAdd(Float(math.Ln2), s.Mul(polynomial(s.Mul(s), 2, 2.0/3, 2.0/5, 2.0/7, 2.0/9)))
+	t := fraction.Add(least).FromBits().Sub(Float(1))
+	curve := polynomial(t, -0.49999997, 0.33333671, -0.25001147, 0.1997205, -0.16588488, 0.14834787, -0.14159647, 0.087872654)
+	log := power.MulAdd(Float(math.Ln2), t.Mul(t).MulAdd(curve, t))
 	infinity := Single(math.Inf(1))
 	return If(zero.Less(x), If(x.Less(infinity), log, x), If(x.Equal(zero), Single(math.Inf(-1)), Single(math.NaN())))
 }
