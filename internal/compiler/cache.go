@@ -16,8 +16,9 @@ import (
 const cacheFormat = 1
 
 func (c *Compiler) key(r Request) (key blobcache.Key) {
-	h := sha256.New()
-	_, _ = fmt.Fprintf(h, "%d %d %q %q %#v", cacheFormat, c.Version, c.build, probeSource, r)
+	h, source := sha256.New(), r.Source
+	r.Source = "" // it goes last and as it is, since quoting it is slow
+	_, _ = fmt.Fprintf(h, "%d %d %q %q %#v\n%s", cacheFormat, c.Version, c.build, probeSource, r, source)
 	h.Sum(key[:0])
 	return key
 }

@@ -24,7 +24,7 @@ func (d *Device) Build(source, entry string, options ...string) (*Kernel, error)
 	if d.source.Platform == pocl {
 		return d.compile(source, entry, flags)
 	}
-	key := blobcache.Key(sha256.Sum256(fmt.Appendf(nil, "OpenCL %s %q %q", d.source.compiler, flags, source)))
+	key := blobcache.Key(sha256.Sum256(fmt.Appendf(nil, "OpenCL %s %q\n%s", d.source.compiler, flags, source)))
 	if binary, ok := blobcache.Kernels.Get(key); ok && len(binary) > 0 {
 		// A driver may change and keep its version. It then refuses the binary, which is replaced.
 		if p, err := d.cl.programFromBinary(d.ctx, d.source.id, binary); err == nil {
