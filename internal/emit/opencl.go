@@ -29,14 +29,15 @@ const barrierMacro = `#ifdef POCL_DEVICE_ADDRESS_BITS
 #define GPUDSP_BARRIER barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif`
 
-// atomicAdd adds to a double, for which OpenCL 1.2 has no function. Its first guess is zero,
-// since a plain read would race with other threads.
+// atomicAdd adds to a double, for which OpenCL 1.2 has no function. A thread takes the sum out, adds to it, and
+// puts it back. If that displaces another thread's sum, it goes on to add that. Many threads can succeed at once
+// in this way, whereas each success of a compare-and-exchange makes all the others try again.
 const atomicAdd = `void gpudsp_atomic_add(volatile __global double* sum, double term) {
-  ulong expected, found = 0;
-  do {
-    expected = found;
-    found = atom_cmpxchg((volatile __global ulong*)sum, expected, as_ulong(as_double(expected) + term));
-  } while (found != expected);
+  volatile __global ulong* bits = (volatile __global ulong*)sum;
+  ulong left = as_ulong(term);
+  while (left != 0) {
+    left = atom_xchg(bits, as_ulong(as_double(left) + as_double(atom_xchg(bits, (ulong)0))));
+  }
 }`
 
 // OpenCL prints a kernel as OpenCL C 1.2. For each of the kernel's buffers, and then for each

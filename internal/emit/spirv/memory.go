@@ -136,7 +136,7 @@ func (p *printer) atomically(op opcode, t, pointer id, operands ...id) id {
 	return p.do(op, t, append([]id{pointer, p.word(scopeDevice), p.word(semanticsRelaxed)}, operands...)...)
 }
 
-// atomic adds to a double by exchanging its bits, which more GPUs can. Its first guess at them is zero.
+// atomic adds to a double by exchanging its bits, which more GPUs can. It works as the OpenCL printer's atomicAdd does.
 func (p *printer) atomic(s kir.Atomic) {
 	wide, boolean := p.scalar(expr.Uint64), p.scalar(expr.Bool)
 	pointer, value := p.at(p.addressOf(s.Buffer, s.Index), wide, false), p.expr(s.Value)
@@ -144,13 +144,16 @@ func (p *printer) atomic(s kir.Atomic) {
 		p.atomically(opAtomicUMax, wide, pointer, value)
 		return
 	}
-	double, guess := p.scalar(expr.Float64), p.variable("guess", wide)
-	p.code.add(opStore, guess, p.constant(expr.Uint64, 0))
+	// The sum goes back by way of a variable, since lavapipe 22.3 aborts on an exchange of bits that come straight from a double.
+	double, zero, sum := p.scalar(expr.Float64), p.constant(expr.Uint64, 0), p.variable("sum", wide)
+	take := func(term id) {
+		taken := p.do(opBitcast, double, p.atomically(opAtomicExchange, wide, pointer, zero))
+		p.code.add(opStore, sum, p.do(opBitcast, wide, p.do(opFAdd, double, taken, term)))
+	}
+	take(value)
+	var displaced id
 	p.while(loopDontUnroll, func() id {
-		expected := p.do(opLoad, wide, guess)
-		sum := p.do(opBitcast, wide, p.do(opFAdd, double, p.do(opBitcast, double, expected), value))
-		found := p.atomically(opAtomicCompareExchange, wide, pointer, p.word(semanticsRelaxed), sum, expected)
-		p.code.add(opStore, guess, found)
-		return p.do(opLogicalNot, boolean, p.do(opIEqual, boolean, found, expected))
-	}, func() {})
+		displaced = p.atomically(opAtomicExchange, wide, pointer, p.do(opLoad, wide, sum))
+		return p.do(opLogicalNot, boolean, p.do(opIEqual, boolean, displaced, zero))
+	}, func() { take(p.do(opBitcast, double, displaced)) })
 }
