@@ -28,7 +28,7 @@ type candidate struct {
 type peak struct {
 	row
 	bin          int
-	chirp, floor float64
+	chirp, floor float64 // only a detection has a floor
 	detected     bool
 }
 
@@ -64,7 +64,9 @@ func (s *sweep) find(wanted func(*target) bool, satellites []Satellite) (candida
 		for _, i := range swept {
 			rows := s.rowsOf(all, i)
 			if bin, detected := d.choose(rows); (peak{row: rows[bin], detected: detected}).beats(peaks[i]) {
-				peaks[i] = peak{rows[bin], bin, chirp, noiseFloor(rows), detected}
+				if peaks[i] = (peak{row: rows[bin], bin: bin, chirp: chirp, detected: detected}); detected {
+					peaks[i].floor = noiseFloor(rows)
+				}
 			}
 		}
 	}

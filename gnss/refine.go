@@ -23,6 +23,7 @@ type despreading struct {
 	noise            float64 // its power in a sample
 	starts           []int64 // of the periods, from the one before delay on
 	despread         []complex64
+	single, joined   []interval // what turned and intervals last returned, whose room they use again
 
 	// What refine finds.
 	edge    int
@@ -45,6 +46,7 @@ func newDespreading(g *grid, offset, doppler, delay float64, length int, noise f
 	for m := 0; math.Round(d.delay+float64(m-1)*period) < float64(length); m++ {
 		d.starts = append(d.starts, int64(math.Round(d.delay+float64(m-1)*period)))
 	}
+	d.single, d.joined = make([]interval, len(d.starts)), make([]interval, len(d.starts))
 	d.despread, err = hostmem.Make[complex64](len(d.starts) * parts * taps)
 	return d, err
 }
@@ -56,9 +58,9 @@ type interval struct {
 	samples float64
 }
 
-// turned returns the sum of each period at one tap, with a further Doppler taken off.
+// turned returns the sum of each period at one tap, with a further Doppler taken off. The next call overwrites them.
 func (d *despreading) turned(tap int, hz float64) []interval {
-	periods, period := make([]interval, len(d.starts)), d.samples(1)
+	periods, period := d.single, d.samples(1)
 	perSample, partLen := -2*math.Pi*hz/d.rate, d.driftingPeriod(d.offset, d.searched)/parts
 	mixer, step := cmplx.Rect(1, perSample*(float64(d.starts[0])+partLen/2)), cmplx.Rect(1, perSample*partLen*parts)
 	var within [parts]complex128 // the turns from a period's first part
@@ -88,9 +90,9 @@ func (d *despreading) covered(start int64) int64 {
 	return max(min(start+int64(d.samples(1)), int64(d.length))-max(start, 0), 0)
 }
 
-// intervals joins periods into coherent intervals, none of which crosses a symbol's edge.
+// intervals joins periods into coherent intervals, none of which crosses a symbol's edge. The next call overwrites them.
 func (d *despreading) intervals(periods []interval, edge int) []interval {
-	joined := make([]interval, 0, 2*len(periods)/d.coherent+2)
+	joined := d.joined[:0]
 	var now interval
 	cycle := d.cycle()
 	for m, place := 0, mod(-edge, cycle); m < len(periods); m++ {
