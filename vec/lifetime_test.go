@@ -147,7 +147,7 @@ func TestCapture(t *testing.T) {
 }
 
 func TestALostDeviceReleasesItsKernels(t *testing.T) {
-	NeedNVRTC(t)
+	Toolkit(t, "CUDA_PATH") // the stand-in looks for NVRTC only there
 	standIn := NewStandIn(t)
 	func() {
 		s := Must(Must(gpudsp.Open("cuda")).NewStream())
