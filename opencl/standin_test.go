@@ -40,6 +40,7 @@ const (
 	executionStatus                 // of every event
 	launchStatus                    // of every launch
 	embeddedFPConfig                // unless it is 0, the devices have the embedded profile, with these abilities
+	stalls                          // transfers that blocked behind other work
 )
 
 var standInLibrary []byte
@@ -94,6 +95,17 @@ func TestRealGPUsComeFirst(t *testing.T) {
 	unusable := Must(cl.Load()).Unusable
 	if len(unusable) != 2 || !strings.Contains(unusable[0], `"OpenCL 1.1 x", and 1.2 is needed`) || !strings.Contains(unusable[1], "CL_OUT_OF_RESOURCES") {
 		t.Errorf("left out %q, want the old device and the broken platform", unusable)
+	}
+}
+
+// NVIDIA's driver holds up every queue's transfers while one blocks.
+func TestNoTransferBlocksBehindOtherWork(t *testing.T) {
+	standIn := newStandIn(t)
+	_, s := Open(t, "opencl")
+	x := Must(gpudsp.Alloc[int32](s, 2)).MutView()
+	Check(t, errors.Join(gpudsp.Clear(s, x), gpudsp.CopyToDevice(s, x, []int32{1, 2}), gpudsp.Clear(s, x), Err(gpudsp.Download(s, x.View()))))
+	if n := standIn.get(stalls); n != 0 {
+		t.Errorf("%d transfers blocked on a busy queue", n)
 	}
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // The test reads and writes these through standin_get and standin_set, by number.
-enum { ALIVE, FAIL_IN, FAULT, COMPILED, BARRIERS, GENERATION, EXECUTION_STATUS, LAUNCH_STATUS, EMBEDDED_FP_CONFIG, COUNTERS };
+enum { ALIVE, FAIL_IN, FAULT, COMPILED, BARRIERS, GENERATION, EXECUTION_STATUS, LAUNCH_STATUS, EMBEDDED_FP_CONFIG, STALLS, COUNTERS };
 static _Atomic intptr_t counter[COUNTERS];
 intptr_t standin_get(intptr_t which) { return counter[which]; }
 void standin_set(intptr_t which, intptr_t value) { counter[which] = value; }
@@ -22,7 +22,7 @@ enum { CAPACITY = 16 << 20 };
 static _Atomic size_t resident;
 
 typedef struct {
-	_Atomic int references;
+	_Atomic int references, busy; // a queue is busy from a fill until it is finished
 	size_t size;
 	char *bytes, *host;
 } object;
@@ -123,8 +123,8 @@ int clReleaseEvent(object *o) { return release(o); }
 int clReleaseProgram(object *o) { return release(o); }
 int clReleaseKernel(object *o) { return release(o); }
 int clFlush(void) { return status(); }
-int clFinish(void) { return counter[FAULT] ? OUT_OF_RESOURCES : status(); }
-int clWaitForEvents(void) { return clFinish(); }
+int clWaitForEvents(void) { return counter[FAULT] ? OUT_OF_RESOURCES : status(); }
+int clFinish(object *q) { return q->busy = 0, clWaitForEvents(); }
 
 object *clCreateBuffer(object *context, uint64_t flags, size_t size, void *host, int *error) {
 	object *o = create(error);
@@ -141,17 +141,19 @@ int clEnqueueFillBuffer(object *q, object *mem, char *pattern, size_t period, si
 		mem->bytes = memset(malloc(mem->size), 0xa5, mem->size);
 	}
 	for (size_t i = 0; i < size; i++) mem->bytes[at + i] = pattern[i % period];
+	q->busy = 1;
 	return 0;
 }
 
-static int copy(char *to, const char *from, size_t size) {
+static int copy(object *q, uint32_t block, char *to, const char *from, size_t size) {
 	ENTER;
+	counter[STALLS] += block && q->busy;
 	memcpy(to, from, size);
 	return 0;
 }
-int clEnqueueReadBuffer(object *q, object *mem, uint32_t block, size_t at, size_t size, char *host) { return copy(host, mem->bytes + at, size); }
-int clEnqueueWriteBuffer(object *q, object *mem, uint32_t block, size_t at, size_t size, char *host) { return copy(mem->bytes + at, host, size); }
-int clEnqueueCopyBuffer(object *q, object *src, object *dst, size_t from, size_t to, size_t size) { return copy(dst->bytes + to, src->bytes + from, size); }
+int clEnqueueReadBuffer(object *q, object *mem, uint32_t block, size_t at, size_t size, char *host) { return copy(q, block, host, mem->bytes + at, size); }
+int clEnqueueWriteBuffer(object *q, object *mem, uint32_t block, size_t at, size_t size, char *host) { return copy(q, block, mem->bytes + at, host, size); }
+int clEnqueueCopyBuffer(object *q, object *src, object *dst, size_t from, size_t to, size_t size) { return copy(q, 0, dst->bytes + to, src->bytes + from, size); }
 
 void *clEnqueueMapBuffer(object *q, object *mem, uint32_t block, uint64_t flags, size_t at, size_t size, uint32_t n, void *waits, void *event, int *error) {
 	return (*error = status()) ? NULL : memset(mem->host, 0xa5, size);

@@ -76,10 +76,13 @@ func (q *queue) Download(dst []byte, src device.Mem) error {
 	return q.hostCopy(clEnqueueReadBuffer, src, dst)
 }
 
-// hostCopy copies to or from Go memory, and leaves the queue idle. A write that blocks may
-// return once the driver has taken the bytes, so a wait follows. If the copy failed because of
-// a fault in earlier work, that wait finds the fault.
+// hostCopy copies to or from Go memory, and leaves the queue idle. It waits first, since NVIDIA's driver
+// holds up other queues' transfers while one blocks. A write that blocks may return once the driver has
+// taken the bytes, so a wait follows too.
 func (q *queue) hostCopy(fn function, m device.Mem, host []byte) error {
+	if err := q.Sync(); err != nil {
+		return err
+	}
 	err := q.dev.cl.transfer(fn, q.handle, memOf(m), m.Off, host, blocked)
 	return errs.First(q.Sync(), q.dev.check(err))
 }
