@@ -147,7 +147,7 @@ func TestRandomRealPlans(t *testing.T) {
 
 // The layouts around one that cuFFT refuses when it is given them as they are.
 func TestRealLayoutsWithOddSteps(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for i, l := range []cufft.Layout{
 			{Shape: []int{2, 6, 2}, In: cufft.Strides{Stride: 4, Dist: 151, Embed: []int{2, 7, 3}}},
 			{Shape: []int{2, 6, 2}, In: cufft.Strides{Embed: []int{2, 7, 3}}}, {Shape: []int{3, 5, 3}}, {Shape: []int{3, 131, 1}},

@@ -116,7 +116,7 @@ func TestStepsStayInBounds(t *testing.T) {
 }
 
 func TestStepsInACopy(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		x, values := Samples[float32](1, 2*50)
 		load, loaded := loadStep[float32](e, values, 2)
 		store, want := storeStep(e, loaded, 2)
@@ -143,7 +143,7 @@ func TestStepsCompileForCUDA(t *testing.T) {
 
 func TestBadStepsAreRefused(t *testing.T) {
 	CallUnset(t, new(cufft.SpectrumPlan[complex64]))
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		s, l := e.Stream, rowsOf(4, 2)
 		memory := Must(gpudsp.Alloc[complex64](s, 8))
 		data, four := memory.MutView(), Part(memory.MutView(), 0, 4).View()

@@ -170,7 +170,7 @@ func TestBlocksOnTheCPUDoNotDependOnTheCores(t *testing.T) {
 
 // With one input in every call, the order of the calls does not matter, but a lost one would.
 func TestABlockTakesCallsFromManyGoroutines(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		integrator := Keep(e, Must(dsp.NewIIR[float32](e.Stream, []dsp.Section{{B0: 1, A1: -1}}, 3)))
 		ones := Upload(e, []float32{1, 1, 1}).View()
 		var wg sync.WaitGroup
@@ -190,7 +190,7 @@ func TestABlockTakesCallsFromManyGoroutines(t *testing.T) {
 }
 
 func TestBadBlocksAreRefused(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		s, taps, nan := e.Stream, []float32{1, 2}, math.NaN()
 		resampler := func(taps []float32, up, down, maxInput int, opts ...dsp.Option) error {
 			return Err(dsp.NewResampler[complex64, complex64](s, taps, up, down, maxInput, opts...))

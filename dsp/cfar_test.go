@@ -86,7 +86,7 @@ func TestCFARMatchesItsDefinition(t *testing.T) {
 }
 
 func TestCFAROfRandomShapes(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		rng := Rand(2)
 		axis := func(most int) dsp.CFARAxis {
 			a := dsp.CFARAxis{Guard: rng.IntN(most) * rng.IntN(2), Train: rng.IntN(most), Wrap: rng.IntN(2) == 0}
@@ -104,7 +104,7 @@ func TestCFAROfRandomShapes(t *testing.T) {
 
 // Each cell is counted apart, since the edges have fewer training cells.
 func TestFalseAlarmRateHoldsAtTheEdges(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		const maps, falseAlarm = 4000, 0.1
 		rows, columns := dsp.CFARAxis{Len: 5, Guard: 1, Train: 1}, dsp.CFARAxis{Len: 4, Train: 1}
 		c, buffer := Keep(e, Must(dsp.NewCFAR2D(e.Stream, rows, columns, falseAlarm))), Keep(e, Must(vec.NewHitBuffer(e.Stream, 20)))

@@ -47,7 +47,7 @@ func TestLinearCorrelationMatchesItsSum(t *testing.T) {
 			checkLinear[float32](e, 33, mode, []int{2800, 992, 5}, backend)
 		}
 	})
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		rng := Rand(3)
 		for i := range Size(90, 9) {
 			n := 1 + rng.IntN(40)
@@ -66,7 +66,7 @@ func TestLinearCorrelationWithALongReference(t *testing.T) {
 
 // The answers are those of scipy.signal.correlate(x, reference, mode), in SciPy 1.10.1.
 func TestLinearCorrelationMatchesSciPy(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for _, c := range []struct {
 			x, reference []float32
 			want         [3][]complex128
@@ -87,7 +87,7 @@ func TestLinearCorrelationMatchesSciPy(t *testing.T) {
 
 func TestLinearCorrelatorRefusesMisuse(t *testing.T) {
 	CallUnset(t, new(dsp.LinearCorrelator[float32]))
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		reference := []float32{1, 2}
 		Refused(e, Err(dsp.NewLinearCorrelator[float32](e.Stream, nil, dsp.Full, 8)), gpudsp.ErrLength, "reference")
 		Refused(e, Err(dsp.NewLinearCorrelator(e.Stream, reference, dsp.Full, 0)), gpudsp.ErrLength, "maxInput")
@@ -112,7 +112,7 @@ func TestLinearCorrelatorRefusesMisuse(t *testing.T) {
 }
 
 func TestLinearCorrelationKeepsANaNToItsBlocks(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		const n, bad, reach = 6000, 3000, 1024 + 33
 		reference, wide := Samples[float32](1, 33)
 		x, values := Samples[float32](2, n)

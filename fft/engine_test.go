@@ -14,7 +14,7 @@ import (
 
 func TestMatchesDFT(t *testing.T) {
 	t.Run("complex64", func(t *testing.T) { Each(t, matchesDFT[complex64]) })
-	t.Run("complex128", func(t *testing.T) { EachBuiltIn(t, matchesDFT[complex128]) })
+	t.Run("complex128", func(t *testing.T) { Each(t, matchesDFT[complex128]) })
 }
 
 func matchesDFT[T cufft.Complex](e Env) {

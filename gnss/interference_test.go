@@ -197,7 +197,7 @@ func TestWrongPlacesInASecondaryCodeDoNotWin(t *testing.T) {
 
 // Square chips that start between samples are the hardest to subtract.
 func TestWhatIsLeftOfAStrongSatelliteIsNoDetection(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		signal := gnss.GPSL1CA()
 		signal.Codes = signal.Codes[:12]
 		for i, sums := range []int{1, 1, 3} {
@@ -209,7 +209,7 @@ func TestWhatIsLeftOfAStrongSatelliteIsNoDetection(t *testing.T) {
 }
 
 func TestAStrongSatelliteIsFoundBesideAStrongerOne(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 4e6, Emitters: []gnss.Emitter{
 			{PRN: 3, Doppler: 3589, Delay: 2785.6, CN0: 70}, {PRN: 1, Doppler: 2083, Delay: 1490.7, CN0: 52}, {PRN: 5, Doppler: 2589, Delay: 3986.3, CN0: 58},
 		}}
@@ -219,7 +219,7 @@ func TestAStrongSatelliteIsFoundBesideAStrongerOne(t *testing.T) {
 }
 
 func TestPRNsWithOneCodeAreSubtractedOnce(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2.6e6, Emitters: []gnss.Emitter{
 			{PRN: 37, Doppler: 1000, Delay: 777, CN0: 54}, {PRN: 33, Doppler: 0, Delay: 100, CN0: 30},
 		}}
@@ -234,7 +234,7 @@ func TestPRNsWithOneCodeAreSubtractedOnce(t *testing.T) {
 }
 
 func TestOtherCodesAreNotAliases(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: toySignal(511, 2, 20), Rate: 1.3e6, Emitters: []gnss.Emitter{{PRN: 1, CN0: 46}, {PRN: 2, CN0: 46}}}
 		scene.Signal.Codes[1].Offset = 300
 		findsScene(e, "300 Hz apart", acquireScene(e, scene, around(0, 500)), scene, tolerance{20, 0.5, 2})
@@ -243,7 +243,7 @@ func TestOtherCodesAreNotAliases(t *testing.T) {
 
 // Where all satellites have one secondary code, a cross-correlation stands out at one of its phases.
 func TestCrossCorrelationUnderASecondaryCode(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		sky := toySignal(1023, 13, 0, named("galileo-e1c").Secondary...)
 		known := sky
 		known.Codes = sky.Codes[:12] // so the strong one cannot be subtracted

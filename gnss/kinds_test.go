@@ -24,7 +24,7 @@ func around(doppler, reach float64) gnss.Option {
 }
 
 func TestEverySignalIsFoundAsItIsSimulated(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for i, name := range gnss.SignalNames() {
 			signal := named(name)
 			present, absent := signal.Codes[5+i%4].PRN, signal.Codes[9].PRN
@@ -51,7 +51,7 @@ func filtered(e Env, scene gnss.Scene, bandwidth float64, n int) []complex64 {
 }
 
 func TestDelaysHaveNoBiasAtWholeSamplesToAChip(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for _, rate := range []float64{2.046e6, 4.092e6} {
 			a, bias := acquirer[complex64](e, gnss.GPSL1CA(), rate, gnss.WithPRNs(7), gnss.WithSums(2), around(0, 0)), 0.0
 			for i := range 8 {
@@ -68,7 +68,7 @@ func TestDelaysHaveNoBiasAtWholeSamplesToAChip(t *testing.T) {
 
 // With a step of half a chip the search often lands on a side peak.
 func TestTheMainPeakOfASubcarrierIsReported(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		boc, wide := toySignal(256, 2, 0), toySignal(256, 2, 0)
 		boc.Subcarrier, wide.Subcarrier = [][]complex128{{1, -1}}, [][]complex128{{1i, -1i, 1i, -1i}}
 		for _, signal := range []gnss.Signal{boc, wide} {
@@ -150,7 +150,7 @@ func TestADopplerRateIsSearchedFor(t *testing.T) {
 }
 
 func TestALongCodeIsFoundFromItsPartner(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: named("gps-l2cl"), Rate: 2.5e6, Partner: true}
 		for i, delay := range []float64{0, 1234567.8, 3.7e6} {
 			scene.Emitters = append(scene.Emitters, gnss.Emitter{PRN: i + 1, Doppler: 1000 + 9*float64(i), Delay: delay, CN0: 38})
@@ -167,7 +167,7 @@ func TestALongCodeIsFoundFromItsPartner(t *testing.T) {
 }
 
 func TestAMirrorImageIsRefused(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		// Channel -5 lies as far below zero as channel 1 lies above it.
 		scene := gnss.Scene{Signal: gnss.GLONASSL1OF(), Rate: 8e6, IF: 1.125e6, Real: true, Emitters: []gnss.Emitter{{PRN: 1, Doppler: 700, Delay: 4321, CN0: 48}}}
 		var x []float32
@@ -182,7 +182,7 @@ func TestAMirrorImageIsRefused(t *testing.T) {
 }
 
 func TestNewSettingsAreChecked(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for text, c := range map[string]struct {
 			signal string
 			option gnss.Option
@@ -218,7 +218,7 @@ func mostAreFound(e Env, scene gnss.Scene, reach float64, opts ...gnss.Option) {
 }
 
 func TestWeakBesideStrong(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 4e6, Emitters: []gnss.Emitter{{PRN: 7, Doppler: 500, CN0: 26}, {PRN: 19, Doppler: 1500, CN0: 52}}}
 		mostAreFound(e, scene, float64(Size(100, 10000)), ms(20), gnss.WithSums(14), gnss.WithFalseAlarm(1e-4*float64(Size(100, 10000))/10000))
 	})
@@ -229,14 +229,14 @@ func TestTheWeakestPilot(t *testing.T) {
 	if *trials == 1 {
 		t.Skip("takes some seconds for each of -trials")
 	}
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: named("galileo-e1c"), Rate: 4e6, Partner: true, Emitters: []gnss.Emitter{{PRN: 11, Doppler: 500, CN0: 17}}}
 		mostAreFound(e, scene, float64(Size(30, 10000)), ms(100), gnss.WithSums(24), gnss.WithFalseAlarm(1e-4*float64(Size(30, 10000))/10000))
 	})
 }
 
 func TestShorterSymbolsTakeLittleMoreMemoryAndAreNotOnTheEdge(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		scene := gnss.Scene{Signal: named("gps-l1ca"), Rate: 4e6, Emitters: []gnss.Emitter{{PRN: 7, Doppler: 20, CN0: 40}, {PRN: 131, Doppler: 10, Delay: 99, CN0: 40}}}
 		// The samples and one PRN at one Doppler take 35 MB, which leaves no room to remove interference.
 		result := acquireScene(e, scene, gnss.WithPRNs(7, 131), ms(20), around(0, 50), gnss.WithMemoryLimit(36e6))
@@ -247,7 +247,7 @@ func TestShorterSymbolsTakeLittleMoreMemoryAndAreNotOnTheEdge(t *testing.T) {
 }
 
 func TestProgressCoversTheLookForStrongSatellites(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		var reports []float64
 		acquireScene(e, gnss.Scene{Signal: gnss.GPSL1CA(), Rate: 2.6e6}, gnss.WithPRNs(1), gnss.WithSums(40), around(0, 0),
 			gnss.WithProgress(func(f float64) { reports = append(reports, f) }))
@@ -258,7 +258,7 @@ func TestProgressCoversTheLookForStrongSatellites(t *testing.T) {
 }
 
 func TestASubcarrierWhosePhaseTurnsIsRefused(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		signal := toySignal(255, 1, 0)
 		signal.Subcarrier = [][]complex128{{1, 1i}}
 		Refused(e, Err(gnss.NewAcquirer[complex64](e.Stream, signal, 2e6)), gpudsp.ErrInvalid, "50% of its power")
@@ -266,7 +266,7 @@ func TestASubcarrierWhosePhaseTurnsIsRefused(t *testing.T) {
 }
 
 func TestAPartnerMayHaveAnotherSubcarrier(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for _, subcarrier := range [][][]complex128{{{1, -1}}, {{1}, {0}, {0}}} {
 			scene := gnss.Scene{Signal: toyPilot(), Rate: 2.1e6, Partner: true, Emitters: []gnss.Emitter{{PRN: 2, Delay: 777, CN0: 40}}}
 			scene.Signal.Partner.Subcarrier = subcarrier
@@ -279,7 +279,7 @@ func TestAPartnerMayHaveAnotherSubcarrier(t *testing.T) {
 }
 
 func TestAPartnersCrossCorrelationIsNoDetection(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		signal, partner := toySignal(255, 16, 20), toySignal(255, 32, 20)
 		for i := range signal.Codes {
 			partner.Codes[i].Chips = partner.Codes[16+i].Chips

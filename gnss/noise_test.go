@@ -90,7 +90,7 @@ func TestFalseAlarmRateOfEachKindOfSignal(t *testing.T) {
 		return pilot
 	}
 	secondary, recordings := named("galileo-e1c").Secondary, 8**trials
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		for name, c := range map[string]struct {
 			signal gnss.Signal
 			opts   []gnss.Option

@@ -97,7 +97,7 @@ func TestEverySatelliteOfEveryRecordingIsFound(t *testing.T) {
 		x := r.samples(t)
 		for _, want := range append(r.More, r.Truth) {
 			t.Run(filepath.Base(r.File)+"/"+want.Signal, func(t *testing.T) {
-				each := ComputingBuiltIn
+				each := ComputingNatively
 				if *wholeSky || r.Rate == 4e6 && (want.Signal == "galileo-e1c" || want.Signal == "gps-l2cl") {
 					each = Computing
 				}
@@ -144,7 +144,7 @@ func (t truth) check(e Env, file string, x []complex64, rate float64) {
 
 func TestAWeakSatelliteIsFoundBesideStrongOnesThatWereNotAskedFor(t *testing.T) {
 	x := recordingNamed(t, "gps_l1_4msps.ci8").samples(t)
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		a := acquirer[complex64](e, gnss.GPSL1CA(), 4e6, gnss.WithPRNs(25, 4, 18), gnss.WithSums(60), gnss.WithDopplerRange(-4e3, 4e3))
 		if got := Must(a.Acquire(e.Context(), x)).Satellites[0]; !got.Detected || got.Delay != 549 {
 			e.Errorf("got %+v, want PRN 25 at 549", got)
@@ -154,7 +154,7 @@ func TestAWeakSatelliteIsFoundBesideStrongOnesThatWereNotAskedFor(t *testing.T) 
 
 func TestTheWrongSignOfQShowsInARecording(t *testing.T) {
 	r := recordingNamed(t, "gps_l1_4msps.ci8")
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		a := acquirer[complex64](e, gnss.GPSL1CA(), 4e6, gnss.WithPRNs(16, 26, 29, 31, 32), gnss.WithSums(100), gnss.WithDopplerRange(-4e3, 4e3))
 		for _, r.InvertQ = range []bool{true, false} {
 			if got := Must(a.Acquire(e.Context(), r.samples(t))); got.Mirrored == r.InvertQ || len(detections(got)) != 5 {

@@ -32,7 +32,7 @@ func ExampleAbove() {
 
 func TestAboveRefusesMisuse(t *testing.T) {
 	CallUnset(t, new(vec.HitBuffer))
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		s := e.Stream
 		Refused(e, Err(vec.NewHitBuffer(s, -1)), gpudsp.ErrLength, "capacity")
 		Refused(e, Err(vec.NewHitBuffer(s, math.MaxInt)), gpudsp.ErrLength, "capacity")

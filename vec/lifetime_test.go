@@ -165,7 +165,7 @@ func TestALostDeviceReleasesItsKernels(t *testing.T) {
 // With room for one kernel, the goroutines keep dropping each other's from the cache. Two share each stream.
 func TestConcurrentCalls(t *testing.T) {
 	set(t, &core.MaxCached, 1)
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		var all sync.WaitGroup
 		streams := []*gpudsp.Stream{e.Stream, e.NewStream()}
 		for worker := range 4 {

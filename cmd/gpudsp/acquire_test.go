@@ -108,7 +108,7 @@ func TestAcquireGivesTheTruthOfRealRecordings(t *testing.T) {
 }
 
 func TestDemoFindsWhatItSimulates(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	ComputingNatively(t, func(e Env) {
 		out, notes := command(e.T, exitOK, "acquire", "--demo", "--device", e.Kind)
 		contains(e.T, out, "Found 6 of 32", "Doppler (Hz)", "Not found: ")
 		var prns []int

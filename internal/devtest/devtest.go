@@ -72,6 +72,16 @@ func Computing(t *testing.T, test func(Env)) {
 	each(t, cpuKind|importedKinds, test)
 }
 
+// ComputingNatively is [Computing] for tests that would take software GPUs too long. They take them only under -every-case.
+func ComputingNatively(t *testing.T, test func(Env)) {
+	t.Helper()
+	if OnGPU || *everyCase {
+		Computing(t, test)
+	} else {
+		ComputingBuiltIn(t, test)
+	}
+}
+
 // ComputingBuiltIn is [EachBuiltIn] without the stand-in.
 func ComputingBuiltIn(t *testing.T, test func(Env)) {
 	t.Helper()
