@@ -58,10 +58,15 @@ func (c Compiler) generate(program *op.Program, p *op.Pipeline, limit int, room 
 		return g.kernel(sweeps[0])
 	}
 	return b.finish(func(b *builder) {
-		b.err = g.holds("the work area", float64(b.relayed))
+		if b.err = g.holds("the work area", float64(b.relayed)); b.err != nil {
+			return
+		}
 		for _, s := range sweeps {
 			s.First, s.Rows = b.firstNow, b.rowsNow
 			b.add(func() (device.Executable, error) { return g.kernel(s) })
+		}
+		if errors.Is(b.err, device.ErrOutOfMemory) {
+			b.err = errors.WithMessagef(b.err, "the tables that go with a work area of %d bytes", b.relayed)
 		}
 	})
 }
