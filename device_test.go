@@ -101,21 +101,31 @@ func TestTooMuchIsOutOfMemory(t *testing.T) {
 }
 
 func TestFullDeviceRecovers(t *testing.T) {
-	Alone(t)
-	if testing.Short() {
-		t.Skip("fills the device")
-	}
-	CUDA(t, func(e Env) {
-		size := int(e.Device.Info().TotalMemory / 5 * 3)
-		b := Must(gpudsp.Alloc[uint8](e.Stream, size))
-		err := Err(gpudsp.Alloc[uint8](e.Stream, size))
-		Refused(e, err, gpudsp.ErrOutOfMemory, fmt.Sprint("need ", size), fmt.Sprint("free of ", e.Device.Info().TotalMemory))
-		if code := gpudsp.CUDAResult(0); !errors.As(err, &code) || code != 2 {
+	Filling(t, func(e Env) {
+		size, total := e.LargeBuffer(), e.Device.Info().TotalMemory
+		first, other := Must(gpudsp.Alloc[uint8](e.Stream, size)), e.NewStream()
+		var err error
+		for held := int64(size); err == nil && held <= total; held += int64(size) {
+			var b *gpudsp.DeviceSlice[uint8]
+			if b, err = gpudsp.Alloc[uint8](e.Stream, size); err == nil {
+				Keep(e, b)
+			}
+		}
+		Refused(e, err, gpudsp.ErrOutOfMemory, fmt.Sprint("need ", size), fmt.Sprint("free of ", total))
+		if code := gpudsp.CUDAResult(0); e.OnCUDA() && (!errors.As(err, &code) || code != 2) {
 			e.Errorf("%v holds code %d", err, int(code))
 		}
 		// The free is still queued on one stream when the other one asks.
-		Check(e, b.Close())
-		Keep(e, Must(gpudsp.Alloc[uint8](e.NewStream(), size)))
+		Check(e, gpudsp.CopyToDevice(e.Stream, Part(first.MutView(), size-2, size), []uint8{1, 2}))
+		for range Size(1, 20) {
+			Check(e, gpudsp.Clear(e.Stream, Part(first.MutView(), 0, size-2)))
+		}
+		Check(e, first.Close())
+		end := Part(Keep(e, Must(gpudsp.Alloc[uint8](other, size))).MutView(), size-2, size)
+		Check(e, gpudsp.CopyToDevice(other, Part(end, 0, 1), []uint8{7}))
+		if got := Must(gpudsp.Download(other, end.View())); got[0] != 7 || got[1] != 0 {
+			e.Errorf("the new buffer ends in %v", got)
+		}
 	})
 }
 

@@ -310,13 +310,9 @@ func TestCloseWaitsForWhatTheCollectorIsReleasing(t *testing.T) {
 }
 
 func TestLostBuffersMakeRoom(t *testing.T) {
-	Alone(t)
-	if testing.Short() {
-		t.Skip("fills the device")
-	}
-	CUDA(t, func(e Env) {
-		for range 8 {
-			Must(gpudsp.Alloc[uint8](e.Stream, int(e.Device.Info().TotalMemory/4)))
+	Filling(t, func(e Env) {
+		for range 2 * e.Device.Info().TotalMemory / int64(e.LargeBuffer()) {
+			Must(gpudsp.Alloc[uint8](e.Stream, e.LargeBuffer()))
 		}
 	})
 }

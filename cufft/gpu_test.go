@@ -14,6 +14,17 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
+// allocHuge returns n zeroes, unless the device's driver allows less in one buffer. The error must then say so.
+func allocHuge(e Env, n int) (_ gpudsp.MutView[complex64], ok bool) {
+	b, err := gpudsp.Alloc[complex64](e.Stream, n)
+	if e.Imported() && err != nil {
+		e.Log(err)
+		Refused(e, err, gpudsp.ErrOutOfMemory, "in one buffer")
+		return gpudsp.MutView[complex64]{}, false
+	}
+	return Keep(e, Must(b, err)).MutView(), true
+}
+
 func TestMoreThan2To31Elements(t *testing.T) {
 	Alone(t)
 	Each(t, func(e Env) {
@@ -21,12 +32,10 @@ func TestMoreThan2To31Elements(t *testing.T) {
 		if testing.Short() || e.Device.Info().TotalMemory < 20<<30 {
 			e.Skip("takes 16 GiB")
 		}
-		whole, err := gpudsp.Alloc[complex64](e.Stream, elements)
-		if e.OnVulkan() && err != nil { // whose drivers allow less
-			Refused(e, err, gpudsp.ErrOutOfMemory, "in one buffer")
+		memory, ok := allocHuge(e, elements)
+		if !ok {
 			return
 		}
-		memory := Keep(e, Must(whole, err)).MutView()
 		backends := []cufft.Backend{cufft.Generated, cufft.Generated, cufft.Generated, cufft.Vendor}
 		if e.Imported() {
 			backends = backends[:3]
@@ -55,12 +64,19 @@ func TestMoreThan2To31Elements(t *testing.T) {
 // cuFFT may refuse a length with large prime factors in a plan of so many elements.
 func TestRoughLengthsPast2To32Elements(t *testing.T) {
 	Alone(t)
-	EachBuiltIn(t, func(e Env) {
+	Each(t, func(e Env) {
 		const elements = 1<<32 + 1<<20
 		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {
 			e.Skip("takes 35 GiB")
 		}
-		all := Alloc[complex64](e, elements)
+		all, ok := allocHuge(e, elements)
+		if !ok {
+			return
+		}
+		backend := cufft.Vendor
+		if e.Imported() {
+			backend = cufft.Generated
+		}
 		for _, n := range []int{3 * 11 * 31, 8 * 131} {
 			batch := elements / n
 			rows, data := []int{0, batch / 2, batch - 1}, Part(all, 0, n*batch)
@@ -68,7 +84,7 @@ func TestRoughLengthsPast2To32Elements(t *testing.T) {
 			for _, i := range rows {
 				Check(e, gpudsp.CopyToDevice(e.Stream, row(i), Noise[complex64](uint64(i), n)))
 			}
-			Check(e, Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch, cufft.WithBackend(cufft.Vendor)))).Forward(data, data.View()))
+			Check(e, Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch, cufft.WithBackend(backend)))).Forward(data, data.View()))
 			for _, i := range rows {
 				Matches(e, fmt.Sprintf("row %d of length %d", i, n), Download(e, row(i)), DFT(Noise[complex64](uint64(i), n), -1))
 			}
@@ -80,12 +96,15 @@ func TestRoughLengthsPast2To32Elements(t *testing.T) {
 // every bin.
 func TestOneTransformOfMoreThan2To31Elements(t *testing.T) {
 	Alone(t)
-	EachBuiltIn(t, func(e Env) {
+	Each(t, func(e Env) {
 		const n = 1<<31 + 1<<28
 		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {
 			e.Skip("takes 54 GiB")
 		}
-		all := Alloc[complex64](e, n)
+		all, ok := allocHuge(e, n)
+		if !ok {
+			return
+		}
 		const level = 1.0 / (1 << 20) // a power of two, so that it adds to the impulse exactly
 		Check(e, gpudsp.CopyToDevice(e.Stream, Part(all, 0, 4), []complex64{level, level * 1i, -level, level * -1i}))
 		for done := 4; done < n; done *= 2 {

@@ -12,18 +12,6 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
-// leaveFree takes all but about size bytes of the device's memory.
-func leaveFree(e Env, size int64) {
-	if testing.Short() {
-		e.Skip("fills the device")
-	}
-	Collected(func() bool { return Must(e.Device.Memory()).Allocated == 0 })
-	Check(e, e.Device.Trim())
-	if extra := Must(e.Device.Memory()).Free - size; extra > 0 {
-		Alloc[uint8](e, int(extra))
-	}
-}
-
 func checkTone(e Env, n int) {
 	plan := Must(cufft.NewC2CBatch(e.Stream, n, 1))
 	b := Must(gpudsp.Upload(e.Stream, Tone(n, 5)))
@@ -35,17 +23,20 @@ func checkTone(e Env, n int) {
 }
 
 func TestPlanThatDoesNotFit(t *testing.T) {
-	Alone(t)
-	CUDA(t, func(e Env) {
+	Filling(t, func(e Env) {
+		prime, room := 100_000_007, 2<<30
+		if e.Imported() { // where the host works out the tables first
+			prime, room = 10_000_019, 128<<20
+		}
 		checkTone(e, 1024)
-		leaveFree(e, 2<<30)
+		LeaveFree(e, room)
 		before := Must(e.Device.Memory())
-		err := Err(cufft.NewC2CBatch(e.Stream, 100_000_007, 1))
+		err := Err(cufft.NewC2CBatch(e.Stream, prime, 1))
 		e.Log(err)
 		Refused(e, err, gpudsp.ErrOutOfMemory)
 		// A prime length runs as a convolution, on at least as much as the data.
 		need := regexp.MustCompile(`work area\D*(\d+) bytes`).FindStringSubmatch(fmt.Sprint(err))
-		if need == nil || Must(strconv.Atoi(need[1])) < 8*100_000_007 {
+		if need == nil || Must(strconv.Atoi(need[1])) < 8*prime {
 			e.Errorf("%q does not give the size of the work area", err)
 		}
 		Check(e, e.Device.Trim())
@@ -63,14 +54,16 @@ func TestHugePlanIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestIdleMemoryIsGivenUpForAPlan(t *testing.T) {
-	Alone(t)
-	CUDA(t, func(e Env) {
-		const room, prime = 1 << 30, 4_000_037
+	Filling(t, func(e Env) {
+		room, prime := 1<<30, 4_000_037
+		if e.Imported() { // whose pools keep a share of the memory
+			room = e.LargeBuffer()
+		}
 		checkTone(e, 10007) // cuFFT loads its code
-		leaveFree(e, room)
+		LeaveFree(e, room)
 		Check(e, Must(gpudsp.Alloc[uint8](e.Stream, room-40<<20)).Close())
 		Check(e, e.Stream.Sync())
-		if m := Must(e.Device.Memory()); m.Idle < room/2 {
+		if m := Must(e.Device.Memory()); m.Idle < int64(room/2) {
 			e.Fatalf("the pool keeps too little: %+v", m)
 		}
 		Keep(e, Must(cufft.NewC2CBatch(e.Stream, prime, 1)))
@@ -79,10 +72,9 @@ func TestIdleMemoryIsGivenUpForAPlan(t *testing.T) {
 
 // In one piece the work area would be 4 GiB or more.
 func TestLargeBatchIsSplit(t *testing.T) {
-	Alone(t)
-	CUDA(t, func(e Env) {
+	Filling(t, func(e Env) {
 		n, batch := Size(131, 4099), Size(9001, 30001)
-		leaveFree(e, int64(Size(48<<20, 2<<30)))
+		LeaveFree(e, Size(48<<20, 2<<30))
 		in := Noise[complex64](1, batch-1+n)
 		plan := Keep(e, Must(cufft.NewC2CBatchWithIdist(e.Stream, n, batch, 1)))
 		dst := Alloc[complex64](e, plan.OutputLen())
@@ -100,17 +92,24 @@ func TestLargeBatchIsSplit(t *testing.T) {
 // driver has cached them.
 func TestManyPlansLeaveMemoryFlat(t *testing.T) {
 	Alone(t)
-	CUDA(t, func(e Env) {
+	Queuing(t, func(e Env) {
+		end, slack := Size(1010, 6000), int64(16<<20)
+		if e.Imported() { // which compile a kernel for every length, and count their memory to the byte
+			end, slack = Size(1001, 1030), 0
+		}
 		src, dst := Upload(e, Noise[complex64](1, 6000)), Alloc[complex64](e, 6000)
 		var free [2]int64
 		for pass := range free {
-			for n := 1000; n < Size(1010, 6000); n++ {
+			for n := 1000; n < end; n++ {
 				plan := Must(cufft.NewC2CBatch(e.Stream, n, 1))
 				Check(e, errors.Join(plan.Forward(Part(dst, 0, n), Part(src, 0, n).View()), plan.Close()))
 			}
+			if e.Imported() {
+				Check(e, e.Device.Trim())
+			}
 			free[pass] = Must(e.Device.Memory()).Free
 		}
-		if lost := free[0] - free[1]; lost > 16<<20 {
+		if lost := free[0] - free[1]; lost > slack {
 			e.Errorf("the second pass lost %d bytes", lost)
 		}
 	})

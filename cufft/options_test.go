@@ -115,7 +115,10 @@ func TestConvertersAndPlanesCheckOverlaps(t *testing.T) {
 
 // A prime length needs a work area on a GPU.
 func TestWorkLimitSplitsTheBatch(t *testing.T) {
-	CUDA(t, func(e Env) {
+	if !OnGPU {
+		Shrink(t, 1)
+	}
+	Queuing(t, func(e Env) {
 		n, batch := Size(131, 10007), 50
 		whole := Keep(e, Must(cufft.NewC2CBatch(e.Stream, n, batch))).WorkSize()
 		if whole == 0 {
@@ -140,7 +143,8 @@ func TestWorkLimitSplitsTheBatch(t *testing.T) {
 
 // Planar plans with a scale hand their rows on through the work area, wherever a library does the transform.
 func TestPlansShareAWorkArea(t *testing.T) {
-	ComputingBuiltIn(t, func(e Env) {
+	Shrink(t, 1)
+	Computing(t, func(e Env) {
 		var area cufft.WorkArea
 		var plans []*cufft.PlanarPlan[float32]
 		var data []cufft.MutPlanes[float32]

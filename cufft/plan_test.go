@@ -183,7 +183,7 @@ func TestBadCallsQueueNothing(t *testing.T) {
 }
 
 func TestPlanKeepsToItsDevice(t *testing.T) {
-	CUDA(t, func(e Env) {
+	Queuing(t, func(e Env) {
 		plan, here := Keep(e, Must(cufft.NewC2CBatch(e.Stream, 4, 1))), Alloc[complex64](e, 4)
 		for _, info := range Must(gpudsp.Devices()) {
 			if info == e.Device.Info() {
@@ -201,7 +201,10 @@ func TestPlanKeepsToItsDevice(t *testing.T) {
 }
 
 func TestSharedPlanOrdersItsWorkArea(t *testing.T) {
-	EachBuiltIn(t, func(e Env) {
+	if !OnGPU {
+		Shrink(t, 1)
+	}
+	Each(t, func(e Env) {
 		// cuFFT may do without a work area for a power of two, but not for a long prime.
 		power, prime := Size(1<<13, 1<<20), Size(131, 100_003)
 		sharePlan(e, power)

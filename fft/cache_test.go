@@ -32,7 +32,7 @@ func use(tb testing.TB, engine *Engine[complex64], lengths ...int) {
 }
 
 func TestCacheEvictsTheLeastRecentlyUsed(t *testing.T) {
-	CUDA(t, func(e Env) {
+	Queuing(t, func(e Env) {
 		engine := newTiny[complex64](e, WithCacheLimit(roomForTwo))
 		use(e, engine, 4, 8)
 		kept := engine.plans.byKey[planKey{nfft: 4}].plan
@@ -64,7 +64,7 @@ func TestCacheKeepsPlansInUse(t *testing.T) {
 }
 
 func TestClearingFreesWorkAreas(t *testing.T) {
-	EachBuiltIn(t, func(e Env) {
+	Each(t, func(e Env) {
 		nfft := Size(1021, 8209) // a prime, which needs a work area on a GPU
 		before := allocated(e.Device)
 		engine, uncached := newTiny[complex64](e), newTiny[complex64](e, WithCacheLimit(0))

@@ -77,7 +77,7 @@ func TestModel(t *testing.T) {
 // runs plans at once, while others are being made and destroyed.
 func TestPlanChurn(t *testing.T) {
 	Alone(t)
-	CUDA(t, func(e Env) {
+	Queuing(t, func(e Env) {
 		w := newWorld(e, setting{seed: *firstSeed, goroutines: 4, brisk: true})
 		w.steps = append(slices.Repeat([]step{(*worker).transformOnce, (*worker).transform, (*worker).refresh}, 5), (*worker).collect)
 		w.run(scaled(600))

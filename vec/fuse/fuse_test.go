@@ -40,7 +40,7 @@ func TestEachConstantCounts(t *testing.T) {
 
 func TestOtherViewsAndConstantsShareAKernel(t *testing.T) {
 	NeedNVRTC(t)
-	CUDA(t, func(e Env) {
+	Queuing(t, func(e Env) {
 		var x fuse.Expr[complex64]
 		var dst gpudsp.MutView[complex64]
 		for n := 1; n <= 3; n++ {
