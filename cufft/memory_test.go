@@ -108,6 +108,7 @@ func TestManyPlansLeaveMemoryFlat(t *testing.T) {
 				Check(e, e.Device.Trim())
 			}
 			free[pass] = Must(e.Device.Memory()).Free
+			e.Logf("pass %d leaves %d bytes free", pass+1, free[pass])
 		}
 		if lost := free[0] - free[1]; lost > slack {
 			e.Errorf("the second pass lost %d bytes", lost)
