@@ -119,15 +119,16 @@ func newWorld(e Env, s setting) *world {
 	w.steps = w.workers[0].mix()
 	w.watch()
 
+	// These come first, because making a graph may close a stream.
+	w.source = w.workers[0].allocNoise(2 * bufferLen).view
+	for _, each := range w.workers {
+		each.journal.view = each.alloc(journalLen).view
+	}
 	for _, p := range w.pools() {
 		p.fill(w.workers[0])
 	}
 	if w.Failed() {
 		w.FailNow()
-	}
-	w.source = w.workers[0].allocNoise(2 * bufferLen).view
-	for _, each := range w.workers {
-		each.journal.view = each.alloc(journalLen).view
 	}
 	return w
 }
