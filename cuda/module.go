@@ -113,10 +113,9 @@ func Global[T gpudsp.Element](m *Module, name string) (view gpudsp.MutView[T], e
 		if m.source != nil && m.source.symbols[name].Lowered != "" {
 			symbol = m.source.symbols[name].Lowered
 		}
-		var addr driver.CUdeviceptr
-		var size uint64
-		if err := m.gpu.Driver.ModuleGetGlobal(&addr, &size, m.handle, symbol); err != nil {
-			return m.gpu.Check(err)
+		addr, size, err := m.gpu.LoadGlobal(m.handle, symbol)
+		if err != nil {
+			return err
 		}
 		bytes := core.NewMutView[uint8](m.res.Use(core.Write, 1).Slice(int(addr), int(addr)+int(size)))
 		view, err = gpudsp.ReinterpretMut[T](gpudsp.MutView[uint8](bytes))

@@ -106,17 +106,6 @@ func advanced(a layout.Array) (embed []int64, stride, dist int64) {
 	return embed, int64(a[len(a)-1].Stride), int64(a[0].Stride)
 }
 
-// takeTurn waits until cuFFT may make or destroy a plan, and returns the function that
-// ends the turn.
-func (f *libraryFFT) takeTurn() (end func()) {
-	f.dev.capturing.RLock()
-	f.dev.loading.Lock()
-	return func() {
-		f.dev.loading.Unlock()
-		f.dev.capturing.RUnlock()
-	}
-}
-
 func (f *libraryFFT) plan(rows int) (*vendorPlan, error) {
 	var shape []int64
 	for _, n := range f.spec.Shape() {
@@ -125,7 +114,7 @@ func (f *libraryFFT) plan(rows int) (*vendorPlan, error) {
 	// The embeds are always given: without them cuFFT ignores the strides.
 	inEmbed, inStride, inDist := advanced(f.spec.In)
 	outEmbed, outStride, outDist := advanced(f.spec.Out)
-	defer f.takeTurn()()
+	defer f.dev.takeTurn()()
 	p := &vendorPlan{rows: rows}
 	if err := f.lib.Create(&p.handle); err != nil {
 		return nil, f.check(err)
@@ -273,7 +262,7 @@ func (f *libraryFFT) run(plan driver.CufftHandle, in, out driver.CUdeviceptr, si
 }
 
 func (f *libraryFFT) destroy(plans ...*vendorPlan) (err error) {
-	defer f.takeTurn()()
+	defer f.dev.takeTurn()()
 	for _, p := range plans {
 		err = errs.First(err, f.lib.Destroy(p.handle))
 	}

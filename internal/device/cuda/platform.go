@@ -31,11 +31,11 @@ type Platform struct {
 	count   int
 	fault   atomic.Pointer[error] // a fault kills CUDA for the whole process
 
-	// capturing is held while a stream captures, and read-held while cuFFT or a
-	// free may wait for the context. See GraphBuilder.
+	// capturing is held while a stream captures, and read-held during calls that
+	// may wait for the whole context. See GraphBuilder.
 	capturing sync.RWMutex
-	// loading is held while code is loaded or unloaded, by us or by cuFFT for a plan:
-	// compute-sanitizer deadlocks if two threads do so at once. Take it after capturing.
+	// loading is held while code is loaded or unloaded, because compute-sanitizer deadlocks
+	// if two threads do so at once. See takeTurn.
 	loading sync.Mutex
 }
 

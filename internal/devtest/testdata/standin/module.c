@@ -37,8 +37,13 @@ static const Elf64_Shdr* named_section(const char* image, const char* prefix, co
   return NULL;
 }
 
+static void outside_capture(void) {
+  if (any_capture()) violation("loading or unloading code, which may wait for the context, during a capture");
+}
+
 int cuModuleLoadDataEx(Module** module, const char* image, unsigned count, int* options, void** values) {
   ENTER(NEEDS_CONTEXT);
+  outside_capture();
   if (strstr(image, ".version 99")) return UNSUPPORTED_PTX_VERSION;
   if (memcmp(image, ELFMAG, SELFMAG)) return INVALID_IMAGE;
   size_t size = (const char*)section(image, ((const Elf64_Ehdr*)image)->e_shnum) - image;
@@ -51,6 +56,7 @@ int cuModuleLoadDataEx(Module** module, const char* image, unsigned count, int* 
 int cuModuleUnload(Module* module) {
   ENTER_RELEASE();
   VALID(module, MODULE);
+  outside_capture();
   free(module->image);
   free(module->globals->base);
   drop_memory(module->globals);
@@ -61,6 +67,7 @@ int cuModuleUnload(Module* module) {
 int cuModuleGetGlobal_v2(char** address, size_t* size, Module* module, const char* name) {
   ENTER(NEEDS_CONTEXT);
   VALID(module, MODULE);
+  outside_capture();
   const Elf64_Shdr* table = named_section(module->image, ".symtab", "");
   const char* names = module->image + section(module->image, table->sh_link)->sh_offset;
   const Elf64_Sym* symbols = (const Elf64_Sym*)(module->image + table->sh_offset);
@@ -76,6 +83,7 @@ int cuModuleGetGlobal_v2(char** address, size_t* size, Module* module, const cha
 int cuModuleGetFunction(Function** function, Module* module, const char* name) {
   ENTER(NEEDS_CONTEXT);
   VALID(module, MODULE);
+  outside_capture();
   const Elf64_Shdr* info = named_section(module->image, ".nv.info.", name);
   if (!info) return NOT_FOUND;
   Function* f = *function = calloc(1, sizeof(Function));
