@@ -14,10 +14,10 @@ import (
 	. "github.com/gpudsp/gpudsp/internal/devtest"
 )
 
-// allocHuge returns n zeroes, unless the device's driver allows less in one buffer. The error must then say so.
+// allocHuge returns n zeroes, unless a Vulkan driver allows less in one buffer. The error must then say so.
 func allocHuge(e Env, n int) (_ gpudsp.MutView[complex64], ok bool) {
 	b, err := gpudsp.Alloc[complex64](e.Stream, n)
-	if e.Imported() && err != nil {
+	if e.OnVulkan() && err != nil {
 		e.Log(err)
 		Refused(e, err, gpudsp.ErrOutOfMemory, "in one buffer")
 		return gpudsp.MutView[complex64]{}, false
@@ -68,6 +68,9 @@ func TestRoughLengthsPast2To32Elements(t *testing.T) {
 		const elements = 1<<32 + 1<<20
 		if testing.Short() || e.Device.Info().TotalMemory < 64<<30 {
 			e.Skip("takes 35 GiB")
+		}
+		if e.OnOpenCL() && e.Device.Info().TotalMemory/4 < 8*elements {
+			e.Skip("OpenCL may allow only a quarter of the memory in one buffer")
 		}
 		all, ok := allocHuge(e, elements)
 		if !ok {
