@@ -402,10 +402,7 @@ func TestLostValuesHoldFewThreads(t *testing.T) {
 
 // The graph's cleanup can release its buffer only once the replay is done.
 func TestLostGraphWithWorkInFlightMakesRoom(t *testing.T) {
-	if testing.Short() {
-		t.Skip("fills the device")
-	}
-	CUDA(t, func(e Env) {
+	Filling(t, func(e Env) {
 		size := int(e.Device.Info().TotalMemory/2 + 1)
 		b := Must(gpudsp.Alloc[uint8](e.Stream, size))
 		resume := e.StandIn.Stall()
@@ -422,10 +419,7 @@ func TestLostGraphWithWorkInFlightMakesRoom(t *testing.T) {
 // A copy between ranges that overlap allocates, and the lost buffer is freed through the
 // queue on which a capture does that.
 func TestLostBufferMakesRoomDuringACapture(t *testing.T) {
-	if testing.Short() {
-		t.Skip("fills the device")
-	}
-	CUDA(t, func(e Env) {
+	Filling(t, func(e Env) {
 		const size = 1 << 20
 		b, other := Alloc[uint8](e, size+1), e.NewStream()
 		lost := Must(gpudsp.Alloc[uint8](other, int(Must(e.Device.Memory()).Free)-size/2))

@@ -141,7 +141,7 @@ func TestWorkLimitSplitsTheBatch(t *testing.T) {
 	})
 }
 
-// Planar plans with a scale hand their rows on through the work area, wherever a library does the transform.
+// Planar plans with a scale hand their rows on through the work area, wherever a library does the transform or it takes several passes.
 func TestPlansShareAWorkArea(t *testing.T) {
 	Shrink(t, 1)
 	Computing(t, func(e Env) {
