@@ -40,7 +40,7 @@ for mode; do
     gputest -under "$sanitizer --tool memcheck" "${suites[@]/%/ -test.short}"
     # racecheck is about shared memory, so it takes the packages that have kernels. It is too
     # slow for the statistical tests, whose kernels the others run too.
-    suites=(@(cuda|cufft|dsp|gnss|internal-jamming|vec|vec-fuse|examples-*).test)
+    suites=(@(cuda|cufft|dsp|gnss|internal-compact|internal-jamming|vec|vec-fuse|examples-*).test)
     if ((${#suites[@]} > 0)); then
       gputest -under "$sanitizer --tool racecheck --racecheck-num-workers 4" -skip 'NoiseAtAnyLevel|FalseAlarmRate|RandomSearches' "${suites[@]/%/ -test.short}"
     fi
